@@ -1,0 +1,9 @@
+package schema
+
+import "strings"
+
+// Fold returns the form in which names are compared: they keep their case and match in any.
+func Fold(name string) string { return strings.ToLower(name) }
+
+// SameName reports whether two names match.
+func SameName(a, b string) bool { return a == b || Fold(a) == Fold(b) }
