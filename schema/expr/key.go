@@ -1,0 +1,71 @@
+package expr
+
+import (
+	"encoding/binary"
+	"math"
+
+	"github.com/joinmap/joinmap/schema"
+	"github.com/joinmap/joinmap/schema/graph"
+)
+
+// Walk calls visit on e and then on all below it in Args. It does not enter Inner.
+func (e *Expr) Walk(visit func(*Expr)) {
+	visit(e)
+	for _, arg := range e.Args {
+		arg.Walk(visit)
+	}
+}
+
+// Key returns bytes that are equal for expressions that compute the same on one table. It names columns and joins,
+// so it is the same in every catalog version. It is not printable.
+func (e *Expr) Key() string { return string(e.appendKey(make([]byte, 0, 128))) }
+
+func (e *Expr) appendKey(key []byte) []byte {
+	if e == nil {
+		return append(key, math.MaxUint8)
+	}
+	key = append(key, byte(e.Op), byte(e.Type.Kind), byte(e.Type.Precision), byte(e.Type.Scale))
+	switch e.Op {
+	case OpConstant:
+		return appendValueKey(key, e.Value)
+	case OpGroup, OpAggregate:
+		return binary.AppendVarint(key, int64(e.Index))
+	case OpColumn:
+		return appendTextKey(appendPathKey(key, e.Path), e.Column.Name)
+	case OpDescendantOf, OpAncestorAt:
+		return e.Inner.appendKey(binary.AppendVarint(appendPathKey(key, e.Path), int64(e.Index)))
+	case OpCall:
+		key = appendTextKey(key, e.Function)
+	case OpIn:
+		key = binary.AppendUvarint(key, uint64(len(e.Values)))
+		for _, value := range e.Values {
+			key = appendValueKey(key, value)
+		}
+	default:
+	}
+	key = binary.AppendUvarint(key, uint64(len(e.Args)))
+	for _, arg := range e.Args {
+		key = arg.appendKey(key)
+	}
+	return key
+}
+
+func appendPathKey(key []byte, path graph.Path) []byte {
+	key = binary.AppendUvarint(key, uint64(len(path)))
+	for _, join := range path {
+		key = appendTextKey(key, join.Name)
+	}
+	return key
+}
+
+func appendTextKey(key []byte, text string) []byte {
+	return append(binary.AppendUvarint(key, uint64(len(text))), text...)
+}
+
+func appendValueKey(key []byte, v schema.Value) []byte {
+	if v.Null {
+		return append(key, 0)
+	}
+	key = binary.AppendVarint(binary.AppendUvarint(append(key, 1), v.Int.Lo), v.Int.Hi)
+	return appendTextKey(binary.AppendUvarint(key, math.Float64bits(v.Float)), v.String)
+}
