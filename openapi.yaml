@@ -896,7 +896,7 @@ paths:
         "200":
           description: This document.
           content:
-            application/yaml: {schema: {type: string}}
+            application/yaml: {}
         default: {$ref: "#/components/responses/Failure"}
 
 components:
