@@ -101,7 +101,7 @@ type Chunk struct {
 	Nulls  int   `json:"nulls,omitempty"`
 	Sorted bool  `json:"sorted,omitempty"` // a data map's chunk never decreases
 
-	Validity Span `json:"validity,omitzero"` // Arrow's bitmap, if there are nulls
+	Validity Span `json:"validity,omitzero"` // Arrow's bitmap, if some rows are null but not all
 	Values   Span `json:"values"`
 	Text     Span `json:"text,omitzero"`
 	// CRC is the CRC-32C of Validity, Values and Text, in that order.

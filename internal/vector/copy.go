@@ -100,3 +100,14 @@ func gather[T any](out, from []T, positions []uint32) {
 		out[i] = from[at]
 	}
 }
+
+// Fill sets every element of out to value.
+func Fill[T any](out []T, value T) {
+	if len(out) == 0 {
+		return
+	}
+	out[0] = value
+	for done := 1; done < len(out); done *= 2 {
+		copy(out[done:], out[:done])
+	}
+}
