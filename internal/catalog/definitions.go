@@ -1,0 +1,113 @@
+package catalog
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+
+	"github.com/joinmap/joinmap/schema"
+)
+
+// Schema is the stored form of a schema.
+type Schema struct {
+	Name       string
+	Definition string // JSON
+}
+
+// Kind says what an Object is.
+type Kind string
+
+// The kinds.
+const (
+	KindTable   Kind = "table"
+	KindJoin    Kind = "join"
+	KindFormula Kind = "formula"
+)
+
+// Object is the stored form of a table, a join or a formula.
+type Object struct {
+	Schema, Table string // read back folded
+	Kind          Kind
+	Name          string
+	Definition    string // JSON
+	Derived       string // JSON
+}
+
+// Definitions is all that the loader has published.
+type Definitions struct {
+	Version int64
+	Schemas []Schema
+	Objects []Object // tables first
+}
+
+// Definitions reads every schema and object.
+func (c *Catalog) Definitions(ctx context.Context) (all Definitions, err error) {
+	all.Version, err = c.Read(ctx, func(tx *sql.Tx) (err error) {
+		all.Schemas, err = selectAll(ctx, tx, func(s *Schema) []any { return []any{&s.Name, &s.Definition} },
+			`SELECT name, definition FROM schemas`)
+		if err != nil {
+			return err
+		}
+		all.Objects, err = selectAll(ctx, tx,
+			func(o *Object) []any { return []any{&o.Schema, &o.Table, &o.Kind, &o.Name, &o.Definition, &o.Derived} },
+			`SELECT schema_key, table_key, kind, name, definition, derived FROM objects ORDER BY name_key`)
+		return err
+	})
+	return all, err
+}
+
+// Publication is what one change writes.
+type Publication struct {
+	PutSchema    *Schema
+	Owner        string // of PutSchema, if that is new
+	DeleteSchema string
+	Delete, Put  []Object // deletions come first
+	UsedUploads  []string
+	Job          *schema.Job // the finished job that made the change, or nil
+}
+
+// Publish writes a change in one transaction, and returns the new version.
+func (c *Catalog) Publish(ctx context.Context, p Publication) (int64, error) {
+	return c.Write(ctx, func(tx *sql.Tx) (err error) {
+		run := func(statement string, args ...any) {
+			if err == nil {
+				_, err = tx.ExecContext(ctx, statement, args...)
+			}
+		}
+		if s := p.PutSchema; s != nil {
+			run(`INSERT INTO schemas (schema_key, name, definition, owner) VALUES ($1, $2, $3, NULLIF($4, ''))
+				ON CONFLICT (schema_key) DO UPDATE SET definition = excluded.definition`,
+				schema.Fold(s.Name), s.Name, s.Definition, schema.Fold(p.Owner))
+		}
+		for _, o := range p.Delete {
+			run(`DELETE FROM objects WHERE schema_key = $1 AND table_key = $2 AND kind = $3 AND name_key = $4`, o.key()...)
+		}
+		for _, o := range p.Put {
+			run(`INSERT INTO objects (schema_key, table_key, kind, name_key, name, definition, derived)
+				VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT (schema_key, table_key, kind, name_key)
+				DO UPDATE SET name = excluded.name, definition = excluded.definition, derived = excluded.derived`,
+				append(o.key(), o.Name, o.Definition, o.Derived)...)
+		}
+		if p.DeleteSchema != "" {
+			run(`DELETE FROM schemas WHERE schema_key = $1`, schema.Fold(p.DeleteSchema))
+		}
+		for _, id := range p.UsedUploads {
+			run(`DELETE FROM uploads WHERE id = $1`, id)
+		}
+		if p.Job != nil {
+			run(saveJob, jobValues(p.Job)...)
+		}
+		if err != nil {
+			return fmt.Errorf("write to the catalog: %w", err)
+		}
+		return nil
+	})
+}
+
+func (o *Object) key() []any {
+	name := ""
+	if o.Kind != KindTable {
+		name = schema.Fold(o.Name)
+	}
+	return []any{schema.Fold(o.Schema), schema.Fold(o.Table), string(o.Kind), name}
+}
