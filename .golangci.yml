@@ -102,6 +102,9 @@ linters:
   exclusions:
     presets:
       - std-error-handling
+    rules:
+      # These two close the body, which the linter does not follow.
+      - { path: ^provider/, linters: [bodyclose], source: '\b(decode\[|succeeded\()' }
 
 formatters:
   enable:

@@ -50,7 +50,7 @@ func parseCases(text string) ([]testCase, error) {
 
 // addLine starts a step or extends the last one, and reports whether the line has a place.
 func (c *testCase) addLine(number int, line string) bool {
-	if !strings.Contains(" |>~+-!", line[:1]) {
+	if !strings.ContainsAny(line[:1], " |>~+-!") {
 		c.steps = append(c.steps, step{line: number, text: line})
 		return true
 	}

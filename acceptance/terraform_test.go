@@ -29,13 +29,13 @@ type workspace struct {
 // actions maps the addresses of resources and outputs to what a plan does to them.
 type actions map[string]string
 
-func newWorkspace(t *testing.T, env ...string) *workspace {
+func newWorkspace(t *testing.T) *workspace {
 	t.Helper()
 	home := t.TempDir()
-	w := &workspace{t: t, program: tool(t, "terraform"), folder: t.TempDir(), env: append([]string{
+	w := &workspace{t: t, program: tool(t, "terraform"), folder: t.TempDir(), env: []string{
 		"HOME=" + home, "USERPROFILE=" + home, "APPDATA=" + home,
 		"CHECKPOINT_DISABLE=1", "TF_IN_AUTOMATION=1", "TF_INPUT=0", "TF_CLI_ARGS=-no-color",
-	}, env...)}
+	}}
 	w.install()
 	return w
 }

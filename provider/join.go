@@ -48,9 +48,9 @@ type filterModel struct {
 	Values []*string `tfsdk:"values"`
 }
 
-func (m joinModel) id() string { return m.ID }
+func (m joinModel) FullName() string { return m.ID }
 
-func (m joinModel) read(ctx context.Context, api *client.Client) (joinModel, error) {
+func (m joinModel) Read(ctx context.Context, api *client.Client) (joinModel, error) {
 	schema, table, _ := strings.Cut(m.Child, ".")
 	answer, err := decode[client.Join](api.GetJoin(ctx, schema, table, m.Name, nil))
 	if err != nil {
@@ -59,7 +59,7 @@ func (m joinModel) read(ctx context.Context, api *client.Client) (joinModel, err
 	return m.with(ctx, answer)
 }
 
-func (m joinModel) write(ctx context.Context, api *client.Client, prior *joinModel) (joinModel, error) {
+func (m joinModel) Write(ctx context.Context, api *client.Client, prior *joinModel) (joinModel, error) {
 	schema, table, _ := strings.Cut(m.Child, ".")
 	params := &client.PutJoinParams{IfNoneMatch: ifNoneMatch(prior)}
 	answer, err := decode[client.Join](api.PutJoin(ctx, schema, table, m.Name, params, m.definition()))
@@ -69,7 +69,7 @@ func (m joinModel) write(ctx context.Context, api *client.Client, prior *joinMod
 	return m.with(ctx, answer)
 }
 
-func (m joinModel) remove(ctx context.Context, api *client.Client) error {
+func (m joinModel) Remove(ctx context.Context, api *client.Client) error {
 	schema, table, _ := strings.Cut(m.Child, ".")
 	return succeeded(api.DeleteJoin(ctx, schema, table, m.Name, nil))
 }

@@ -17,15 +17,15 @@ import (
 	"github.com/joinmap/joinmap/api/client"
 )
 
-// model is a resource's state as a struct M. Its read and write share one conversion from the API's answer.
+// model is a resource's state as a struct M. Its Read and Write share one conversion from the API's answer.
 // Computed attributes need framework types, which can be unknown; the others are plain, with nil for null.
 type model[M any] interface {
-	id() string
-	// read returns the object as the server has it now.
-	read(ctx context.Context, api *client.Client) (M, error)
-	// write makes the server hold this model, and returns the new state. With no prior state, it only creates.
-	write(ctx context.Context, api *client.Client, prior *M) (M, error)
-	remove(ctx context.Context, api *client.Client) error
+	FullName() string
+	// Read returns the object as the server has it now.
+	Read(ctx context.Context, api *client.Client) (M, error)
+	// Write makes the server hold this model, and returns the new state. With no prior state, it only creates.
+	Write(ctx context.Context, api *client.Client, prior *M) (M, error)
+	Remove(ctx context.Context, api *client.Client) error
 }
 
 // kind describes a resource to Terraform. Every resource has a name, an id and a status.
@@ -85,9 +85,9 @@ func (r *managed[M]) Configure(_ context.Context, req resource.ConfigureRequest,
 
 func (r *managed[M]) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	r.perform(ctx, "create", req.Plan, &resp.Diagnostics, func(planned M) error {
-		created, err := planned.write(ctx, r.session.api, nil)
+		created, err := planned.Write(ctx, r.session.api, nil)
 		if hasCode(err, codePreconditionFailed) {
-			return fmt.Errorf("it exists already, and was left as it is; to manage it here, import it with the id %q", planned.id())
+			return fmt.Errorf("it exists already, and was left as it is; to manage it here, import it with the id %q", planned.FullName())
 		}
 		return save(ctx, created, err, &resp.State, &resp.Diagnostics)
 	})
@@ -95,7 +95,7 @@ func (r *managed[M]) Create(ctx context.Context, req resource.CreateRequest, res
 
 func (r *managed[M]) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	r.perform(ctx, "read", req.State, &resp.Diagnostics, func(prior M) error {
-		current, err := prior.read(ctx, r.session.api)
+		current, err := prior.Read(ctx, r.session.api)
 		if hasCode(err, codeNotFound) {
 			resp.State.RemoveResource(ctx)
 			return nil
@@ -109,14 +109,14 @@ func (r *managed[M]) Update(ctx context.Context, req resource.UpdateRequest, res
 	var prior M
 	resp.Diagnostics.Append(req.State.Get(ctx, &prior)...)
 	r.perform(ctx, "update", req.Plan, &resp.Diagnostics, func(planned M) error {
-		updated, err := planned.write(ctx, r.session.api, &prior)
+		updated, err := planned.Write(ctx, r.session.api, &prior)
 		return save(ctx, updated, err, &resp.State, &resp.Diagnostics)
 	})
 }
 
 func (r *managed[M]) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	r.perform(ctx, "delete", req.State, &resp.Diagnostics, func(prior M) error {
-		if err := prior.remove(ctx, r.session.api); !hasCode(err, codeNotFound) {
+		if err := prior.Remove(ctx, r.session.api); !hasCode(err, codeNotFound) {
 			return err
 		}
 		return nil
@@ -156,7 +156,7 @@ func (r *managed[M]) perform(ctx context.Context, verb string, from planOrState,
 		err = fmt.Errorf("%w\n\nCheck the provider's token, or %s", err, tokenVariable)
 	}
 	if err != nil {
-		diags.AddError(fmt.Sprintf("Cannot %s %s %s", verb, r.name, object.id()), err.Error())
+		diags.AddError(fmt.Sprintf("Cannot %s %s %s", verb, r.name, object.FullName()), err.Error())
 	}
 }
 

@@ -28,9 +28,9 @@ type schemaStatus struct {
 	Owner *string `tfsdk:"owner"`
 }
 
-func (m schemaModel) id() string { return m.ID }
+func (m schemaModel) FullName() string { return m.ID }
 
-func (m schemaModel) read(ctx context.Context, api *client.Client) (schemaModel, error) {
+func (m schemaModel) Read(ctx context.Context, api *client.Client) (schemaModel, error) {
 	answer, err := decode[client.Schema](api.GetSchema(ctx, m.Name, nil))
 	if err != nil {
 		return m, err
@@ -38,7 +38,7 @@ func (m schemaModel) read(ctx context.Context, api *client.Client) (schemaModel,
 	return m.with(ctx, answer)
 }
 
-func (m schemaModel) write(ctx context.Context, api *client.Client, prior *schemaModel) (schemaModel, error) {
+func (m schemaModel) Write(ctx context.Context, api *client.Client, prior *schemaModel) (schemaModel, error) {
 	params := &client.PutSchemaParams{IfNoneMatch: ifNoneMatch(prior)}
 	answer, err := decode[client.Schema](api.PutSchema(ctx, m.Name, params, client.Schema{Description: m.Description}))
 	if err != nil {
@@ -47,8 +47,8 @@ func (m schemaModel) write(ctx context.Context, api *client.Client, prior *schem
 	return m.with(ctx, answer)
 }
 
-// remove never asks to drop tables: any that are left were made outside this configuration.
-func (m schemaModel) remove(ctx context.Context, api *client.Client) error {
+// Remove never asks to drop tables: any that are left were made outside this configuration.
+func (m schemaModel) Remove(ctx context.Context, api *client.Client) error {
 	return succeeded(api.DeleteSchema(ctx, m.Name, nil))
 }
 

@@ -56,9 +56,9 @@ type tableStatus struct {
 	LastError *string        `tfsdk:"last_error"`
 }
 
-func (m tableModel) id() string { return m.ID }
+func (m tableModel) FullName() string { return m.ID }
 
-func (m tableModel) read(ctx context.Context, api *client.Client) (tableModel, error) {
+func (m tableModel) Read(ctx context.Context, api *client.Client) (tableModel, error) {
 	answer, err := decode[client.Table](api.GetTable(ctx, m.Schema, m.Name, nil))
 	if err != nil {
 		return m, err
@@ -70,8 +70,8 @@ func (m tableModel) read(ctx context.Context, api *client.Client) (tableModel, e
 	return current, err
 }
 
-// write uploads the file with any change, since columns, exclude and format all bear on how it is read.
-func (m tableModel) write(ctx context.Context, api *client.Client, prior *tableModel) (tableModel, error) {
+// Write uploads the file with any change, since columns, exclude and format all bear on how it is read.
+func (m tableModel) Write(ctx context.Context, api *client.Client, prior *tableModel) (tableModel, error) {
 	definition, err := m.definition()
 	if err != nil {
 		return m, err
@@ -97,7 +97,7 @@ func (m tableModel) write(ctx context.Context, api *client.Client, prior *tableM
 	return m.with(ctx, answer)
 }
 
-func (m tableModel) remove(ctx context.Context, api *client.Client) error {
+func (m tableModel) Remove(ctx context.Context, api *client.Client) error {
 	return succeeded(api.DeleteTable(ctx, m.Schema, m.Name, &client.DeleteTableParams{Drop: new(true)}))
 }
 
