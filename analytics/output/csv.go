@@ -1,0 +1,57 @@
+package output
+
+import (
+	"io"
+	"unicode/utf8"
+
+	"github.com/joinmap/joinmap/internal/vector"
+	"github.com/joinmap/joinmap/schema"
+)
+
+func writeCSV(w io.Writer, a Answer) error {
+	rows := rowFormat{end: "\n"}
+	var head []byte
+	separator := ""
+	for _, column := range a.Columns {
+		appendCell := plainCell(column.Type, a.zone())
+		if column.Type.Kind == schema.String {
+			appendCell = func(dst []byte, v *vector.Vector, row int) []byte { return appendCSVText(dst, v.Strings[row], a.Raw) }
+		}
+		rows.add(separator, appendCell)
+		head = appendCSVText(append(head, separator...), column.Name, a.Raw)
+		separator = ","
+	}
+	return rows.write(w, a, append(head, '\n'), nil)
+}
+
+var csvQuoted = newByteSet(",\"\r\n", false)
+
+// appendCSVText quotes empty text too, since an empty field is null.
+func appendCSVText(dst []byte, text string, raw bool) []byte {
+	quoted := text == "" || csvQuoted.occursIn(text)
+	if quoted {
+		dst = append(dst, '"')
+	}
+	if !raw && startsFormula(text) {
+		dst = append(dst, '\'')
+	}
+	if !quoted {
+		return append(dst, text...)
+	}
+	for _, c := range []byte(text) {
+		if dst = append(dst, c); c == '"' {
+			dst = append(dst, c)
+		}
+	}
+	return append(dst, '"')
+}
+
+// startsFormula reports whether some spreadsheet may run the text. Some skip a leading tab or line break, and some take
+// the full-width signs for the plain ones.
+func startsFormula(text string) bool {
+	switch first, _ := utf8.DecodeRuneInString(text); first {
+	case '=', '+', '-', '@', '\t', '\r', '\n', '＝', '＋', '－', '＠':
+		return true
+	}
+	return false
+}
