@@ -77,10 +77,7 @@ func (p *page) arrowArray(v *vector.Vector, t arrow.DataType) arrow.Array {
 	case arrow.NULL:
 		return array.NewNull(p.rows)
 	case arrow.BOOL:
-		values = p.buffer((p.rows + 7) / 8)
-		for row, value := range v.Ints {
-			bitutil.SetBitTo(values, row, value != 0)
-		}
+		values = appendBits(p.buffer((p.rows + 7) / 8)[:0], v.Ints, 1)
 	case arrow.DECIMAL128:
 		v.Widen()
 		values = vector.View[byte](v.Wides)
@@ -116,10 +113,8 @@ func (p *page) validity(v *vector.Vector, values []byte, t arrow.DataType) (bitm
 	if len(v.Marks) == 0 {
 		return nil, 0
 	}
-	valid := p.buffer((p.rows + 7) / 8)
 	for row, mark := range v.Marks {
 		if mark == 0 {
-			bitutil.SetBit(valid, row)
 			continue
 		}
 		switch nulls++; t.ID() {
@@ -131,5 +126,5 @@ func (p *page) validity(v *vector.Vector, values []byte, t arrow.DataType) (bitm
 			clear(values[row*width:][:width])
 		}
 	}
-	return memory.NewBufferBytes(valid), nulls
+	return memory.NewBufferBytes(appendBits(p.buffer((p.rows + 7) / 8)[:0], v.Marks, 0)), nulls
 }
