@@ -20,7 +20,7 @@ type denseWord struct {
 // where the parent is in key order, ids are slots.
 func (m *Matcher) indexDense(ctx context.Context, k key) (index, error) {
 	least, span := k.min, k.span()
-	words := make([]denseWord, (span+1)/32+1) // with a place, never present, for all that is out of range
+	words := large[denseWord](int((span+1)/32+1)) // with a place, never present, for all that is out of range
 	var rows atomic.Int64
 	err := scan(ctx, m.parent, k.parent, func(_ int, _ block, values []int64) {
 		var word uint64

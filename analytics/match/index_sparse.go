@@ -18,7 +18,7 @@ func (m *Matcher) indexSparse(ctx context.Context, k key) (index, error) {
 	x := &sparseIndex{least: k.min, span: k.span(), refBits: bits.Len(uint(m.parent.Rows))}
 	x.table = newTable(m.parent.Rows, x.refBits)
 	if bits.Len64(x.span+1)+x.refBits > 64 {
-		x.keys = make([]int64, m.parent.Rows+1)
+		x.keys = large[int64](m.parent.Rows+1)
 	}
 	cursors := newCursors()
 	err := scan(ctx, m.parent, k.parent, func(worker int, at block, values []int64) {

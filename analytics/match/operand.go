@@ -110,11 +110,7 @@ func (o *operand) numbers() reader {
 				out[i] = orderOfDouble(value)
 			}
 		default:
-			// These products may wrap around, but the values that they add up to do not.
-			packed := c.data.Packed()
-			packed.Base *= int64(o.factor.Lo)
-			packed.Scale *= int64(o.factor.Lo)
-			packed.Unpack(out, at.from, nil)
+			vector.Unpack(c.data.Packed().Affine(int64(o.factor.Lo), 0), out, at.from, nil)
 		}
 		blankNulls(c, at, out, null)
 		return nil

@@ -127,7 +127,7 @@ func (o *operand) through(newLookup func() textLookup) term {
 			if err := c.open(at.segment); err != nil {
 				return err
 			}
-			c.data.Packed().Unpack(out, at.from, nil)
+			vector.Unpack(c.data.Packed(), out, at.from, nil)
 			for i, code := range out {
 				out[i] = results[code]
 			}

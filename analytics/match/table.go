@@ -21,7 +21,7 @@ type table struct {
 }
 
 func newTable(rows, refBits int) *table {
-	return &table{make([]uint64, entriesPerRow*rows+1), 1<<refBits - 1, rand.Uint64()}
+	return &table{large[uint64](entriesPerRow*rows+1), 1<<refBits - 1, rand.Uint64()}
 }
 
 func mix(word, seed uint64) uint64 {
