@@ -65,4 +65,6 @@ type Expr struct {
 	Inner    *Expr
 	Index    int
 	Text     string // as the user wrote it, for messages; may be empty
+
+	weight, depth int // of the tree below, for the binder's limits
 }

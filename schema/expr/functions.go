@@ -113,7 +113,7 @@ var synonyms = map[string]string{
 }
 
 // lastDefaults holds the value of each function's last argument where that may be left out.
-var lastDefaults = map[string]schema.Value{
-	"btrim": {String: " "}, "ltrim": {String: " "}, "rtrim": {String: " "}, "lpad": {String: " "}, "rpad": {String: " "},
-	"round": {}, "trunc": {},
+var lastDefaults = map[string]literal{
+	"btrim": textLiteral(" "), "ltrim": textLiteral(" "), "rtrim": textLiteral(" "), "lpad": textLiteral(" "), "rpad": textLiteral(" "),
+	"round": {Type: integerType}, "trunc": {Type: integerType},
 }

@@ -31,7 +31,7 @@ func (e *Expr) appendKey(key []byte) []byte {
 	case OpGroup, OpAggregate:
 		return binary.AppendVarint(key, int64(e.Index))
 	case OpColumn:
-		return appendTextKey(appendPathKey(key, e.Path), e.Column.Name)
+		return appendNameKey(appendPathKey(key, e.Path), e.Column.Table, e.Column.Name)
 	case OpDescendantOf, OpAncestorAt:
 		return e.Inner.appendKey(binary.AppendVarint(appendPathKey(key, e.Path), int64(e.Index)))
 	case OpCall:
@@ -53,9 +53,17 @@ func (e *Expr) appendKey(key []byte) []byte {
 func appendPathKey(key []byte, path graph.Path) []byte {
 	key = binary.AppendUvarint(key, uint64(len(path)))
 	for _, join := range path {
-		key = appendTextKey(key, join.Name)
+		key = appendNameKey(key, join.Child, join.Name)
 	}
 	return key
+}
+
+// appendNameKey tells an alias's own joins and columns from its original's, which its measures read.
+func appendNameKey(key []byte, owner *graph.Table, name string) []byte {
+	if owner != nil && owner.Original != nil {
+		return appendTextKey(append(key, 1), name)
+	}
+	return appendTextKey(append(key, 0), name)
 }
 
 func appendTextKey(key []byte, text string) []byte {
