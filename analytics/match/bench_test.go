@@ -12,7 +12,7 @@ import (
 const benchChildren, benchParents = 30_000_000, 7_500_000
 
 // scatter gives a row a number below n that looks random.
-func scatter(row, n int) int { return int(mix(uint64(row), 1) >> 1 % uint64(n)) }
+func scatter(row, n int) int { return int(scramble(uint64(row), 1, 0) >> 20 % uint64(n)) }
 
 // measure times indexing the parent, matching every child and writing the map.
 func (f *fixture) measure(b *testing.B, in Input) {
@@ -33,7 +33,7 @@ func BenchmarkOneKey(b *testing.B) {
 		value func(n int) schema.Value
 	}{
 		{"dense", integerType, func(n int) schema.Value { return schema.IntValue(gappy(n)) }},
-		{"sparse", integerType, func(n int) schema.Value { return schema.IntValue(int64(mix(uint64(n), 2))) }},
+		{"sparse", integerType, func(n int) schema.Value { return schema.IntValue(int64(scramble(uint64(n), 2, 0))) }},
 		{"string", stringType, func(n int) schema.Value { return schema.Value{String: "order-" + strconv.FormatInt(gappy(n), 10)} }},
 	} {
 		for _, order := range []string{"sorted", "shuffled"} {

@@ -96,7 +96,7 @@ func (m *Matcher) chooseOnlyRows(ctx context.Context) error {
 		return nil
 	}
 	// The pages of a table that stays unwritten cost nothing, so ids that are slots are left out until one is not.
-	slots := large[uint32](int(m.index.max)+1)
+	slots := make([]uint32, m.index.max+1)
 	var reordered atomic.Bool
 	err := scan(ctx, m.parent, m.index.parent, func(_ int, at block, ids []int64) {
 		firstSlot := int64(m.parent.firstRow(at) + 1)
@@ -123,7 +123,7 @@ func (m *Matcher) chooseOnlyRows(ctx context.Context) error {
 
 // chooseWinners serves a join of equalities, where all children of a key have the same outcome.
 func (m *Matcher) chooseWinners(ctx context.Context) error {
-	slots := large[uint32](m.groups.ids())
+	slots := make([]uint32, m.groups.ids())
 	m.chooseByID(slots)
 	return m.groups.eachBatch(ctx, func(_, fromID, toID int) {
 		for id := fromID; id < toID; id++ {

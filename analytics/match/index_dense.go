@@ -20,7 +20,7 @@ type denseWord struct {
 // where the parent is in key order, ids are slots.
 func (m *Matcher) indexDense(ctx context.Context, k key) (index, error) {
 	least, span := k.min, k.span()
-	words := large[denseWord](int((span+1)/32+1)) // with a place, never present, for all that is out of range
+	words := make([]denseWord, (span+1)/32+1) // with a place, never present, for all that is out of range
 	var rows atomic.Int64
 	err := scan(ctx, m.parent, k.parent, func(_ int, _ block, values []int64) {
 		var word uint64
@@ -47,20 +47,31 @@ func (m *Matcher) indexDense(ctx context.Context, k key) (index, error) {
 		distinct += bits.OnesCount32(words[i].present)
 	}
 	rank := func() func([]int64) {
-		return func(values []int64) { rankDense(words, least, span, values) }
+		if uint64(distinct) > span {
+			return func(values []int64) { rankConsecutive(least, span, values) }
+		}
+		fetched := new([blockRows]denseWord)
+		return func(values []int64) { rankDense(words, fetched[:len(values)], least, span, values) }
 	}
 	ids := key{mapped(k.child, rank), mapped(k.parent, rank), 1, int64(max(1, distinct))}
 	return index{key: ids, rows: int(rows.Load()), distinct: distinct}, err
 }
 
-func rankDense(words []denseWord, least int64, span uint64, values []int64) {
+func rankConsecutive(least int64, span uint64, values []int64) {
 	for i, value := range values {
 		at := uint64(value - least)
-		if at > span {
-			at = span + 1
-		}
-		word := words[at/32]
-		upTo := word.present << (31 - at%32)
-		values[i] = int64((word.before + uint32(bits.OnesCount32(upTo))) & -(upTo >> 31))
+		values[i] = int64(at+1) & -int64(bit(at <= span))
+	}
+}
+
+func rankDense(words, fetched []denseWord, least int64, span uint64, values []int64) {
+	fetched = fetched[:len(values)]
+	for i, value := range values {
+		at := min(uint64(value-least), span+1)
+		values[i], fetched[i] = int64(at), words[at/32]
+	}
+	for i, at := range values {
+		upTo := fetched[i].present << (^at & 31)
+		values[i] = int64((fetched[i].before + uint32(bits.OnesCount32(upTo))) & -(upTo >> 31))
 	}
 }

@@ -38,14 +38,16 @@ func (m *Matcher) indexTexts(ctx context.Context, child, parent *operand, eligib
 	for _, records := range x.records {
 		x.offsetBits = max(x.offsetBits, bits.Len(uint(len(records))))
 	}
-	x.table = newTable(m.parent.Rows, x.offsetBits+bits.Len(uint(len(x.records))))
+	if x.table, err = newTable(ctx, m.parent.Rows, x.offsetBits+bits.Len(uint(len(x.records)))); err != nil {
+		return index{}, err
+	}
 	cursors := newCursors()
 	err = parallel.For(ctx, len(cursors), len(x.records), func(worker, segment int) error {
 		x.add(&cursors[worker], segment)
 		return nil
 	})
 	lookup := func() textLookup { return (&textProber{textIndex: x}).lookUp }
-	return m.hashedIndex(cursors, child.through(lookup), masked(parent.through(lookup), eligible, 0)), err
+	return m.slotIndex(cursors, child.through(lookup), masked(parent.through(lookup), eligible, 0)), err
 }
 
 // appendRecords adds a block's texts. When it must grow, it makes room for all the rows left, at this block's size.

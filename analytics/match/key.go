@@ -57,7 +57,12 @@ func (m *Matcher) indexKeys(ctx context.Context) (index, error) {
 }
 
 func (m *Matcher) indexNumbers(ctx context.Context, k key) (index, error) {
-	if k.span()/maxDenseGap <= uint64(m.parent.Rows) {
+	switch direct, err := m.suitsDirect(k); {
+	case err != nil:
+		return index{}, err
+	case direct:
+		return m.indexDirect(ctx, k)
+	case k.span()/maxDenseGap <= uint64(m.parent.Rows):
 		return m.indexDense(ctx, k)
 	}
 	return m.indexSparse(ctx, k)

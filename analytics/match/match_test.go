@@ -77,7 +77,7 @@ func TestPlainStringsMatchPlainAndCodedOnes(t *testing.T) {
 }
 
 func TestKeysWithOneTagAreToldApart(t *testing.T) {
-	table, c := newTable(3, 8), new(cursor)
+	table, c := must(newTable(t.Context(), 3, 8)), new(cursor)
 	copy(c.words[:], []uint64{1 << 20, 1 << 20, 1 << 20})
 	copy(c.refs[:], []uint64{1, 2, 3})
 	table.insert(c, 3, func(a, b uint64) bool { return a%2 == b%2 })

@@ -1,6 +1,7 @@
 package match
 
 import (
+	"context"
 	"math/bits"
 	"math/rand/v2"
 	"sync/atomic"
@@ -11,8 +12,8 @@ import (
 // entriesPerRow keeps a table at most half full, where probes are short.
 const entriesPerRow = 2
 
-// table is an open-addressed hash table that all workers fill at once. A key comes as a word: the key itself where
-// that leaves room for a reference, else its hash. An entry is the word's high bits, which are its tag, and in place
+// table is an open-addressed hash table that all workers fill at once. A key comes as a word: its hash, or where
+// that leaves room for a reference, the key itself scrambled. An entry is the word's high bits, which are its tag, and in place
 // of the low ones a reference to the key's first parent, which is never 0.
 type table struct {
 	entries []uint64
@@ -20,19 +21,9 @@ type table struct {
 	seed    uint64 // random, so that no input is slow by design
 }
 
-func newTable(rows, refBits int) *table {
-	return &table{large[uint64](entriesPerRow*rows+1), 1<<refBits - 1, rand.Uint64()}
-}
-
-func mix(word, seed uint64) uint64 {
-	const goldenRatio = 0x9e3779b97f4a7c15
-	hi, lo := bits.Mul64(word^seed, goldenRatio)
-	return (hi ^ lo) * goldenRatio
-}
-
-func (t *table) home(word uint64) uint64 {
-	at, _ := bits.Mul64(mix(word, t.seed), uint64(len(t.entries)))
-	return at
+func newTable(ctx context.Context, rows, refBits int) (*table, error) {
+	entries, err := touchedZeros[uint64](ctx, entriesPerRow*rows+1)
+	return &table{entries, 1<<refBits - 1, rand.Uint64()}, err
 }
 
 func (t *table) next(at uint64) uint64 {
@@ -53,12 +44,10 @@ func newCursors() []cursor { return make([]cursor, parallel.Workers()) }
 
 // fetch loads the home entries of the first n words, in a loop so tight that its cache misses overlap.
 func (t *table) fetch(c *cursor, n int) {
-	for i, word := range c.words[:n] {
-		c.places[i] = t.home(word)
-	}
 	entries := t.entries
-	for i, at := range c.places[:n] {
-		c.entries[i] = atomic.LoadUint64(&entries[at])
+	for i, word := range c.words[:n] {
+		at, _ := bits.Mul64(word, uint64(len(entries)))
+		c.places[i], c.entries[i] = at, atomic.LoadUint64(&entries[at])
 	}
 }
 
@@ -110,7 +99,7 @@ func (t *table) probe(c *cursor, n int) {
 // find returns the reference with the word's tag that is accepted, or 0. It serves the rare key whose probe gave
 // another key with the same tag.
 func (t *table) find(word uint64, accept func(ref uint64) bool) uint64 {
-	for at := t.home(word); t.entries[at] != 0; at = t.next(at) {
+	for at, _ := bits.Mul64(word, uint64(len(t.entries))); t.entries[at] != 0; at = t.next(at) {
 		if entry := t.entries[at]; entry^word <= t.refMask && accept(entry&t.refMask) {
 			return entry & t.refMask
 		}
@@ -118,8 +107,8 @@ func (t *table) find(word uint64, accept func(ref uint64) bool) uint64 {
 	return 0
 }
 
-// hashedIndex describes the index that the cursors filled, given the terms that probe it.
-func (m *Matcher) hashedIndex(cursors []cursor, child, parent term) index {
+// slotIndex describes the index that the cursors filled, given the terms that probe it.
+func (m *Matcher) slotIndex(cursors []cursor, child, parent term) index {
 	built := index{key: key{child, parent, 1, int64(max(1, m.parent.Rows))}, idsAreSlots: true}
 	for i := range cursors {
 		built.rows += cursors[i].rows

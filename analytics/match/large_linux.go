@@ -1,9 +1,0 @@
-package match
-
-import (
-	"golang.org/x/sys/unix"
-)
-
-func preferHugePages(memory []byte) {
-	_ = unix.Madvise(memory, unix.MADV_HUGEPAGE) // only a hint
-}
