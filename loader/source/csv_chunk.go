@@ -2,15 +2,18 @@ package source
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/joinmap/joinmap/internal/vector"
+	"github.com/joinmap/joinmap/schema"
 )
 
 // blockRows is how many rows are split before they are converted a column at a time: few enough to stay in the cache,
 // and no power of two, which would map each column's cells to the same cache lines.
 const blockRows = 200
+
+// emptySpans stands in for a column that a file lacks.
+var emptySpans [blockRows]span
 
 // chunk is the records of a window that start from one offset up to another, and what came of them.
 type chunk struct {
@@ -26,7 +29,8 @@ type chunk struct {
 // chunkParser is one worker's buffers.
 type chunkParser struct {
 	splitter
-	cells  []string // blockRows for each field
+	spans  []span // blockRows for each field
+	months monthCache
 	places []place
 	values vector.Vector
 }
@@ -34,11 +38,11 @@ type chunkParser struct {
 // parse splits and converts a chunk.
 func (p *chunkParser) parse(s *csvScan, text []byte, c *chunk) {
 	width := len(s.file.fields)
-	p.splitter = splitter{text, s.file.delimiter, p.unescaped}
-	p.cells = vector.Sized(p.cells, width*blockRows)
+	p.splitter = splitter{cellText: cellText{text, p.extra}, delimiter: s.file.delimiter}
+	p.spans = vector.Sized(p.spans, width*blockRows)
 	*c = chunk{start: c.start, limit: c.limit, end: c.start, readers: c.readers[:0]}
 	for i, column := range s.columns {
-		c.readers = append(c.readers, cellReader{column, s.plans[i], s.file.delimiter == ','})
+		c.readers = append(c.readers, cellReader{column, s.plans[i], s.file.delimiter == ',', &p.months})
 	}
 	if s.out != nil {
 		c.rows = s.out.newBatch()
@@ -56,13 +60,13 @@ func (p *chunkParser) parse(s *csvScan, text []byte, c *chunk) {
 
 // splitBlock splits the next records into cells. It returns how far it has looked, and whether to go on.
 func (p *chunkParser) splitBlock(s *csvScan, c *chunk) (looked int, more bool) {
-	p.places, p.unescaped = p.places[:0], p.unescaped[:0]
+	p.places, p.extra = p.places[:0], p.extra[:0]
 	for c.end < c.limit {
 		if len(p.places) == blockRows {
 			return c.end, true
 		}
 		offset := s.window.offset + int64(c.end)
-		next, fields, flaw := p.record(c.end, p.cells[len(p.places):], blockRows)
+		next, fields, flaw := p.record(c.end, p.spans[len(p.places):], blockRows)
 		if flaw != noFlaw && next-c.end > maxRecordBytes {
 			flaw, next = tooLong, c.end
 		}
@@ -95,20 +99,22 @@ func (p *chunkParser) convertBlock(s *csvScan, c *chunk) {
 	var first *misfit
 	var firstColumn string
 	for i := range c.readers {
-		reader := &c.readers[i]
-		if field := s.targets[i].fields[s.index]; field < 0 {
-			setNulls(&p.values, reader.plan.typ, rows)
-		} else if misfit := reader.read(p.cells[field*blockRows:][:rows], p.places, &p.values); misfit != nil {
-			if first == nil || misfit.at < first.at {
-				first, firstColumn = misfit, reader.Name
-			}
+		reader, column := &c.readers[i], cells{cellText: p.cellText, places: p.places}
+		if field := s.targets[i].fields[s.index]; field >= 0 {
+			column.spans = p.spans[field*blockRows:][:rows]
+		} else {
+			column.spans = emptySpans[:rows]
 		}
-		if c.rows != nil && s.slots[i] >= 0 {
-			if p.values.Layout == vector.Strings {
-				c.rows.keep(p.values.Strings)
-			}
-			c.rows.columns[s.slots[i]].Append(&p.values)
+		if misfit := reader.read(&column, &p.values); misfit != nil && (first == nil || misfit.at < first.at) {
+			first, firstColumn = misfit, reader.Name
 		}
+		if c.rows == nil || s.slots[i] < 0 {
+			continue
+		}
+		if reader.plan.typ.Kind == schema.String {
+			c.rows.keep(&column, p.values.Ints)
+		}
+		c.rows.columns[s.slots[i]].Append(&p.values)
 	}
 	if c.rows != nil {
 		c.rows.rows += rows
@@ -117,21 +123,4 @@ func (p *chunkParser) convertBlock(s *csvScan, c *chunk) {
 		offset, misfit, column := p.places[first.at].offset, first, firstColumn
 		c.misfit = func() error { return misfit.badRow(s.file.where(offset), column) }
 	}
-}
-
-// keep copies strings into the batch, and points them at the copies.
-func (b *batch) keep(values []string) {
-	size := 0
-	for _, value := range values {
-		size += len(value)
-	}
-	if cap(b.text)-len(b.text) < size { // earlier strings hold on to the old buffer
-		b.text = slices.Grow([]byte(nil), 2*cap(b.text)+size)
-	}
-	text := b.text
-	for i, value := range values {
-		text = append(text, value...)
-		values[i] = view(text[len(text)-len(value):])
-	}
-	b.text = text
 }

@@ -173,7 +173,7 @@ func agreement(records []headRecord) int {
 }
 
 func (f *textFormat) layoutBy(text []byte, delimiter byte) layout {
-	records := splitHead(splitter{text: text, delimiter: delimiter})
+	records := splitHead(splitter{cellText: cellText{text: text}, delimiter: delimiter})
 	l := layout{delimiter: delimiter}
 	if f.skip == nil && !f.noHeader {
 		l.titles = countTitles(records, delimiter)
@@ -184,15 +184,15 @@ func (f *textFormat) layoutBy(text []byte, delimiter byte) layout {
 
 // splitHead returns the first records that are not blank. After a flaw it goes on with the next line.
 func splitHead(s splitter) (records []headRecord) {
-	cells := make([]string, min(maxColumns, len(s.text)))
+	spans := make([]span, min(maxColumns, len(s.text)))
 	for at := 0; at < len(s.text) && len(records) < headRecords; {
 		record := headRecord{start: at}
-		if record.next, record.width, record.flaw = s.record(at, cells, 1); record.flaw != noFlaw {
+		if record.next, record.width, record.flaw = s.record(at, spans, 1); record.flaw != noFlaw {
 			record.width, record.next = 0, afterLineBreak(s.text, at+strings.IndexAny(view(s.text[at:]), "\r\n"))
 		}
-		record.cells = slices.Clone(cells[:min(record.width, len(cells))])
-		for _, cell := range record.cells {
-			if strings.TrimSpace(cell) != "" {
+		for _, span := range spans[:min(record.width, len(spans))] {
+			cell := view(s.bytes(span))
+			if record.cells = append(record.cells, cell); strings.TrimSpace(cell) != "" {
 				record.filled++
 			}
 		}

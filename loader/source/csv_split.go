@@ -2,18 +2,17 @@ package source
 
 import (
 	"bytes"
-	"encoding/binary"
 	"fmt"
+	"math"
 	"math/bits"
 	"strings"
-	"unsafe"
 )
 
 const (
 	// maxRecordBytes is far above any real row. It stops a stray quote from swallowing the rest of a huge file.
 	maxRecordBytes = 64 << 20
-	// wordBytes is how much the splitter looks at in one step, and so how far it may read past the text's end.
-	wordBytes = 8
+	// strideBytes is how much the splitter looks at in one step, and so how far it may read past the text's end.
+	strideBytes = 64
 	// noDelimiter is the delimiter of a file with one column.
 	noDelimiter = '\n'
 )
@@ -41,55 +40,73 @@ func (f flaw) String() string {
 
 // splitter cuts text into records and cells. A quote is special only at the start of a field, or after spaces there.
 type splitter struct {
-	// text ends in a line break, and has wordBytes of capacity beyond it.
-	text      []byte
+	// text ends in a line break, and has strideBytes of capacity beyond it. extra takes cells with doubled quotes.
+	cellText
 	delimiter byte
-	// unescaped holds the cells that had doubled quotes. All others point into text.
-	unescaped []byte
+	// stops has a bit for each of the strideBytes before stopsEnd that may end a field.
+	stops    uint64
+	stopsEnd int
 }
 
-// view returns bytes as a string, which is valid until they change.
-func view(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
+// findStops marks the delimiters and the control characters up to CR, and maybe a byte after one, from an offset on.
+func (s *splitter) findStops(at int) {
+	const gather = 0x0002040810204081 // multiplies a word's high bits into its top byte
+	stride, delimiters := (*[strideBytes]byte)(s.text[at:at+strideBytes]), lowBits*uint64(s.delimiter)
+	stopsIn := func(word uint64) uint64 {
+		other := word ^ delimiters
+		return ((other-lowBits)&^other | (word-lowBits*('\r'+1))&^word) & highBits * gather >> 56
+	}
+	s.stopsEnd = at + strideBytes
+	s.stops = stopsIn(firstWord(stride[0:])) | stopsIn(firstWord(stride[8:]))<<8 |
+		stopsIn(firstWord(stride[16:]))<<16 | stopsIn(firstWord(stride[24:]))<<24 |
+		stopsIn(firstWord(stride[32:]))<<32 | stopsIn(firstWord(stride[40:]))<<40 |
+		stopsIn(firstWord(stride[48:]))<<48 | stopsIn(firstWord(stride[56:]))<<56
+}
 
-// record splits the record that starts at an offset, and stores field i in cells[i*stride] if there is such a place.
+// stopsFrom returns the stops from an offset to the end of a stride, and where that stride starts.
+func (s *splitter) stopsFrom(at int) (stops uint64, base int) {
+	if at >= s.stopsEnd || at < s.stopsEnd-strideBytes {
+		s.findStops(at)
+	}
+	base = s.stopsEnd - strideBytes
+	return s.stops & (math.MaxUint64 << uint(at-base)), base
+}
+
+// record splits the record that starts at an offset, and stores field i in spans[i*step] if there is such a place.
 // It returns where the next record starts, or where it found a flaw.
-func (s *splitter) record(start int, cells []string, stride int) (next, fields int, _ flaw) {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
-	padded := s.text[:len(s.text)+wordBytes]
-	text, delimiters := view(padded), ones*uint64(s.delimiter)
-	for at, slot := start, 0; ; at, slot = at+1, slot+stride {
-		var cell string
-		if first := text[at]; first == '"' || first == ' ' && s.opensQuote(at) {
+func (s *splitter) record(start int, spans []span, step int) (next, fields int, _ flaw) {
+	text, delimiter := s.text, s.delimiter
+	stops, base := s.stopsFrom(start)
+	for from, slot := start, 0; ; slot += step {
+		var cell span
+		var end int
+		if first := text[from]; first == '"' || first == ' ' && s.opensQuote(from) {
 			var flaw flaw
-			if cell, at, flaw = s.quoted(at); flaw != noFlaw {
-				return at, fields, flaw
+			if cell, end, flaw = s.quoted(from); flaw != noFlaw {
+				return end, 0, flaw
 			}
+			stops, base = s.stopsFrom(end + 1)
 		} else {
-			from := at
 			for {
-				// Find the first byte that is the delimiter, or a control character up to a carriage return.
-				word := binary.LittleEndian.Uint64(padded[at : at+wordBytes])
-				other := word ^ delimiters
-				found := ((other-ones)&^other | (word-ones*('\r'+1))&^word) & highs
-				if found == 0 {
-					at += wordBytes
-					continue
+				for stops == 0 {
+					s.findStops(s.stopsEnd)
+					stops, base = s.stops, s.stopsEnd-strideBytes
 				}
-				if at += bits.TrailingZeros64(found) / 8; s.endsField(text[at]) {
+				end, stops = base+bits.TrailingZeros64(stops), stops&(stops-1)
+				if text[end] == delimiter || isLineBreak(text[end]) {
 					break
 				}
-				at++
 			}
-			cell = text[from:at]
+			cell = span{uint32(from), uint32(end - from)}
 		}
-		if fields++; uint(slot) < uint(len(cells)) {
-			cells[slot] = cell
+		if uint(slot) < uint(len(spans)) {
+			spans[slot] = cell
 		}
-		if isLineBreak(text[at]) {
-			if at-start > maxRecordBytes {
-				return at, fields, tooLong
+		if from = end + 1; isLineBreak(text[end]) {
+			if end-start > maxRecordBytes {
+				return end, 0, tooLong
 			}
-			return afterLineBreak(s.text, at), fields, noFlaw
+			return afterLineBreak(text, end), slot/step + 1, noFlaw
 		}
 	}
 }
@@ -116,24 +133,24 @@ func (s *splitter) skipSpaces(at int) int {
 func (s *splitter) opensQuote(at int) bool { return s.text[s.skipSpaces(at)] == '"' }
 
 // quoted returns a quoted field's content, and the offset of the delimiter or line break after it.
-func (s *splitter) quoted(at int) (cell string, end int, _ flaw) {
-	from, copied := s.skipSpaces(at)+1, len(s.unescaped)
+func (s *splitter) quoted(at int) (cell span, end int, _ flaw) {
+	from, copied := s.skipSpaces(at)+1, len(s.extra)
 	for {
 		length := bytes.IndexByte(s.text[from:], '"')
 		if length < 0 {
-			return "", len(s.text), openQuote
+			return span{}, len(s.text), openQuote
 		}
 		if end = from + length + 1; s.text[end] != '"' {
 			break
 		}
-		s.unescaped, from = append(s.unescaped, s.text[from:end]...), end+1
+		s.extra, from = append(s.extra, s.text[from:end]...), end+1
 	}
-	if cell = view(s.text[from : end-1]); len(s.unescaped) > copied {
-		s.unescaped = append(s.unescaped, cell...)
-		cell = view(s.unescaped[copied:])
+	if cell = (span{uint32(from), uint32(end - 1 - from)}); len(s.extra) > copied {
+		s.extra = append(s.extra, s.bytes(cell)...)
+		cell = span{uint32(len(s.text) + copied), uint32(len(s.extra) - copied)}
 	}
 	if end = s.skipSpaces(end); !s.endsField(s.text[end]) {
-		return "", end, strayQuote
+		return span{}, end, strayQuote
 	}
 	return cell, end, noFlaw
 }

@@ -8,14 +8,8 @@ import (
 // countTitles returns how many records stand above the header. Taking a header for a title would lose a row in
 // silence, so a title must look like one, and what follows it must look like a table.
 func countTitles(records []headRecord, delimiter byte) int {
-	if len(records) == 0 {
-		return 0
-	}
 	if delimiter == noDelimiter {
-		if len(records) > 2 && records[0].spaced && !records[1].spaced && !records[1].holdsValues() {
-			return 1
-		}
-		return 0
+		return countLoneTitles(records)
 	}
 	for at := 1; at < len(records); at++ {
 		header := records[at]
@@ -29,24 +23,32 @@ func countTitles(records []headRecord, delimiter byte) int {
 	return 0
 }
 
-// areTitles reports whether each record is a lone cell, a comment, or of another width in a block above an empty row.
+// countLoneTitles is for a file of one column, where only comments, or text above text above values, are telling.
+func countLoneTitles(records []headRecord) int {
+	if len(records) > 2 && records[0].spaced && !records[1].holdsValues() && records[2].holdsValues() {
+		return 1
+	}
+	titles := 0
+	for titles+1 < len(records) && strings.HasPrefix(strings.Join(records[titles].cells, ""), "# ") && !records[titles+1].holdsValues() {
+		titles++
+	}
+	return titles
+}
+
+// areTitles reports whether each record is a lone cell, a comment, or unlike the header and above an empty row.
+// A spreadsheet pads titles to the table's width.
 func areTitles(records []headRecord, header headRecord) bool {
 	spaced := false
 	for _, record := range slices.Backward(records) {
-		spaced = spaced || record.spaced
-		switch {
-		case record.width != header.width:
-			if record.filled > 1 && !spaced && !record.isComment() {
-				return false
-			}
-		case record.filled == 1: // a spreadsheet pads a title to the table's width
-			if record.cells[0] == "" && !spaced {
-				return false
-			}
-		case !record.isComment() || record.filled == record.width && !strings.HasPrefix(record.cells[0], "# ") || len(record.cells[0]) <= len("# "):
-			if !spaced || record.filled == record.width || record.cells[record.width-1] != "" || record.filled >= header.filled {
-				return false
-			}
+		var isTitle bool
+		if spaced = spaced || record.spaced; record.width != header.width {
+			isTitle = spaced || record.filled <= 1 || record.isComment()
+		} else {
+			isTitle = spaced && record.filled < header.filled && record.cells[len(record.cells)-1] == "" ||
+				record.filled == 1 && record.cells[0] != "" && (record.width > 2 || record.isHint())
+		}
+		if !isTitle {
+			return false
 		}
 	}
 	return true
@@ -57,7 +59,7 @@ func (r headRecord) canFollow(title headRecord, delimiter byte, last bool) bool 
 	if r.holdsValues() && (!title.spaced || isValue(r.cells[0])) {
 		return false
 	}
-	if title.spaced || title.isComment() || strings.HasPrefix(strings.Join(title.cells, ""), "sep=") {
+	if title.spaced || title.isComment() || title.isHint() {
 		return true
 	}
 	// "Doe, Jane" under "name" is a value of the only column.
@@ -65,6 +67,9 @@ func (r headRecord) canFollow(title headRecord, delimiter byte, last bool) bool 
 }
 
 func (r headRecord) isComment() bool { return len(r.cells) > 0 && strings.HasPrefix(r.cells[0], "#") }
+
+// isHint reports whether a record is the line that tells Excel the delimiter.
+func (r headRecord) isHint() bool { return strings.Join(r.cells, "") == "sep=" }
 
 func (r headRecord) holdsValues() bool { return slices.ContainsFunc(r.cells, isValue) }
 

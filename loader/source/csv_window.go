@@ -11,6 +11,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -33,28 +34,40 @@ func (w *window) open(file File, format *textFormat, offset int64) error {
 	if err != nil {
 		return fmt.Errorf("opening %s: %w", file.Name, err)
 	}
-	var decoder transform.Transformer = transform.Nop
-	if format.encoding != nil {
-		decoder = format.encoding.NewDecoder()
-	}
-	decoded := transform.NewReader(bufio.NewReaderSize(opened, readBytes), unicode.BOMOverride(decoder))
-	*w = window{file: opened, decoded: decoded, buffer: w.buffer[:0], offset: offset}
-	if _, err := io.CopyN(io.Discard, decoded, offset); err != nil && !errors.Is(err, io.EOF) {
+	*w = window{file: opened, buffer: w.buffer[:0], offset: offset}
+	if err := w.seek(format.encoding, offset); err != nil && !errors.Is(err, io.EOF) {
 		w.close()
 		return fmt.Errorf("reading %s: %w", file.Name, err)
 	}
 	return nil
 }
 
+func (w *window) seek(encoding encoding.Encoding, offset int64) error {
+	var decoder transform.Transformer = transform.Nop
+	var first [1]byte
+	if encoding != nil {
+		decoder = encoding.NewDecoder()
+	} else if _, err := w.file.ReadAt(first[:], 0); err != nil || first[0] < utf8.RuneSelf {
+		// With no byte order mark there is nothing to decode, and three copies are saved.
+		w.decoded = w.file
+		_, err = w.file.Seek(offset, io.SeekStart)
+		return err
+	}
+	w.decoded = transform.NewReader(bufio.NewReaderSize(w.file, readBytes), unicode.BOMOverride(decoder))
+	_, err := io.CopyN(io.Discard, w.decoded, offset)
+	return err
+}
+
 func (w *window) close() { _ = w.file.Close() }
 
 // fill reads until the window holds size bytes, and returns its whole lines, as a splitter needs them.
 func (w *window) fill(size int) ([]byte, error) {
+	const spare = 1 + strideBytes // a last line break, and what a splitter reads beyond it
 	for len(w.buffer) < size && !w.atEnd {
-		if cap(w.buffer)-len(w.buffer) <= 2*wordBytes {
-			w.buffer = slices.Grow(w.buffer, min(max(len(w.buffer), 4096), size-len(w.buffer))+2*wordBytes)
+		if cap(w.buffer)-len(w.buffer) <= spare {
+			w.buffer = slices.Grow(w.buffer, min(max(len(w.buffer), 4096), size-len(w.buffer))+spare)
 		}
-		n, err := w.decoded.Read(w.buffer[len(w.buffer):min(size, cap(w.buffer)-2*wordBytes)])
+		n, err := w.decoded.Read(w.buffer[len(w.buffer):min(size, cap(w.buffer)-spare)])
 		w.buffer = w.buffer[:len(w.buffer)+n]
 		if w.atEnd = errors.Is(err, io.EOF); w.atEnd {
 			w.buffer = append(w.buffer, '\n')

@@ -62,6 +62,9 @@ func readParquet(ctx context.Context, j *job) (int, error) {
 func (l *parquetLoad) settleColumns() (columns []Column, err error) {
 	fields := make([][]field, len(l.files))
 	for i, file := range l.files {
+		if err := l.checkSupported(file); err != nil {
+			return nil, err
+		}
 		fields[i] = file.fields
 	}
 	if l.targets, err = l.match(fields); err != nil {
@@ -74,10 +77,6 @@ func (l *parquetLoad) settleColumns() (columns []Column, err error) {
 				continue
 			}
 			found, ok := l.files[f].columns[at], true
-			if found.unsupported != "" {
-				return nil, invalid("%s, column %s: %s cannot be loaded; list the column in `exclude`",
-					l.files[f].Name, quote(t.From), found.unsupported)
-			}
 			if !t.Declared {
 				t.Type, ok = widen(t.Type, found.typ)
 			}
@@ -89,6 +88,20 @@ func (l *parquetLoad) settleColumns() (columns []Column, err error) {
 		columns = append(columns, t.Column)
 	}
 	return columns, l.checkColumns(columns)
+}
+
+func (l *parquetLoad) checkSupported(file *parquetFile) error {
+	var refused []field
+	for i, field := range file.fields {
+		if file.columns[i].unsupported && !l.excluded[schema.Fold(field.name)] {
+			refused = append(refused, field)
+		}
+	}
+	if refused == nil {
+		return nil
+	}
+	return invalid("%s: nested columns (lists, maps, structs), intervals, BSON and geometries cannot be loaded; list %s in `exclude`",
+		file.Name, showFields(refused))
 }
 
 func (l *parquetLoad) listGroups() error {

@@ -29,9 +29,34 @@ const (
 type parquetFile struct {
 	File
 	data    mmap.MMap
-	groups  []format.RowGroup
+	groups  []groupMetadata
 	fields  []field
 	columns []parquetColumn // for each field
+}
+
+// footer has the parts of format.FileMetaData that are needed. Statistics, keys and values are skipped, which saves
+// memory, and opens files in which they are malformed.
+type footer struct {
+	Schema    []format.SchemaElement `thrift:"2,required"`
+	NumRows   int64                  `thrift:"3,required"`
+	RowGroups []groupMetadata        `thrift:"4,required"`
+}
+
+type groupMetadata struct {
+	Columns []chunkMetadata `thrift:"1,required"`
+	NumRows int64           `thrift:"3,required"`
+}
+
+type chunkMetadata struct {
+	FilePath string `thrift:"1,optional"`
+	MetaData struct {
+		Type                 format.Type             `thrift:"1,required"`
+		Codec                format.CompressionCodec `thrift:"4,required"`
+		NumValues            int64                   `thrift:"5,required"`
+		DataPageOffset       int64                   `thrift:"9,required"`
+		DictionaryPageOffset int64                   `thrift:"11,optional"`
+	} `thrift:"3,optional"`
+	EncryptedColumnMetadata []byte `thrift:"9,optional"`
 }
 
 func openParquet(file File) (*parquetFile, error) {
@@ -81,7 +106,7 @@ func (f *parquetFile) readFooter() error {
 	case !bytes.HasSuffix(trailer, []byte(parquetMagic)), int64(binary.LittleEndian.Uint32(trailer)) > int64(len(body)):
 		return errors.New("its footer is missing, as when a file is cut short")
 	}
-	var footer format.FileMetaData
+	var footer footer
 	if _, err := decodeThrift(bytes.Clone(body[len(body)-int(binary.LittleEndian.Uint32(trailer)):]), &footer); err != nil {
 		return fmt.Errorf("in its footer, %w", err)
 	}
@@ -133,19 +158,25 @@ func isLeaf(element format.SchemaElement) bool {
 
 // decodeThrift decodes the structure at the start of data, and returns its length. The result may point into data.
 func decodeThrift(data []byte, structure any) (int, error) {
-	reader := boundedLists{new(thrift.CompactProtocol).NewReaderFromBytes(data), len(data)}
+	reader := boundedLists{new(thrift.CompactProtocol).NewReaderFromBytes(data).(discardingReader), len(data)}
 	err := thrift.NewDecoder(reader).Decode(structure)
 	return reader.BytesRead(), err
 }
 
+// discardingReader has the further method by which the decoder skips bytes.
+type discardingReader interface {
+	thrift.Reader
+	Discard(n int) (int, error)
+}
+
 // boundedLists refuses a list that cannot be there, before the decoder allocates it.
 type boundedLists struct {
-	thrift.BytesReader
+	discardingReader
 	size int
 }
 
 func (r boundedLists) ReadList() (thrift.List, error) {
-	list, err := r.BytesReader.ReadList()
+	list, err := r.discardingReader.ReadList()
 	if err == nil && (list.Size < 0 || int(list.Size) > min(r.size-r.BytesRead(), maxListItems)) {
 		err = fmt.Errorf("a list claims %d items", list.Size)
 	}

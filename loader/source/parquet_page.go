@@ -181,7 +181,7 @@ func (r *pageReader) readData(header *format.PageHeader, body []byte, rows int) 
 	if err == nil && r.column.optional {
 		r.levels, n, err = decodePresence(r.levels, levels, rows)
 	}
-	physical := true
+	physical := true // the values have yet to be interpreted
 	switch {
 	case err != nil:
 	case n == 0:
@@ -191,6 +191,8 @@ func (r *pageReader) readData(header *format.PageHeader, body []byte, rows int) 
 		physical, err = r.rawDictionary, r.lookUp(data, n)
 	default:
 		err = r.decode(r.column, encoding, data, n, &r.values)
+		// A page of ASCII, lengths and all, needs no test of each string.
+		physical = r.column.typ != r.to || !r.column.isText || encoding != format.Plain || !isASCII(data)
 	}
 	if err != nil {
 		return nil, err
@@ -209,6 +211,17 @@ func (r *pageReader) readData(header *format.PageHeader, body []byte, rows int) 
 	return nil, nil
 }
 
+func isASCII(data []byte) bool {
+	var seen uint64
+	for _, word := range vector.View[uint64](data) {
+		seen |= word
+	}
+	for _, b := range data[len(data)&^(wordBytes-1):] {
+		seen |= uint64(b)
+	}
+	return seen&highBits == 0
+}
+
 // lookUp decodes a page of indexes into the dictionary. Strings stay codes.
 func (r *pageReader) lookUp(data []byte, n int) (err error) {
 	if len(data) == 0 {
@@ -217,8 +230,11 @@ func (r *pageReader) lookUp(data []byte, n int) (err error) {
 	if r.indexes, err = decodeRuns(r.indexes, data[1:], int(data[0]), n); err != nil {
 		return err
 	}
-	if int(slices.Max(r.indexes)) >= r.dictionary.Len() {
-		return errors.New("a page points outside its dictionary")
+	size := uint32(r.dictionary.Len())
+	for _, index := range r.indexes {
+		if index >= size {
+			return errors.New("a page points outside its dictionary")
+		}
 	}
 	if r.dictionary.Layout == vector.Strings && !r.rawDictionary {
 		widenInts(&r.values, r.indexes)

@@ -26,7 +26,8 @@ type parquetColumn struct {
 	physical    format.Type
 	width       int // the bytes of each value, if they are fixed
 	optional    bool
-	unsupported string // what it is, if it cannot be loaded
+	isText      bool // its bytes are its values
+	unsupported bool
 	typ         schema.Type
 	// interpret turns physical values into those of typ, in place. If nil, they are so already.
 	interpret func(*vector.Vector) *misfit
@@ -38,16 +39,14 @@ var physicalWidths = map[format.Type]int{format.Int32: 4, format.Int64: 8, forma
 
 func describeColumn(element format.SchemaElement, leaf int) parquetColumn {
 	if !isLeaf(element) || element.RepetitionType.V == format.Repeated {
-		return parquetColumn{unsupported: "a list, map or struct"}
+		return parquetColumn{unsupported: true}
 	}
 	c := parquetColumn{leaf: leaf, physical: element.Type.V, width: physicalWidths[element.Type.V]}
 	c.optional = element.RepetitionType.V == format.Optional
 	if c.physical == format.FixedLenByteArray {
 		c.width = int(element.TypeLength.V)
 	}
-	if !c.setType(logicalType(element)) || c.physical == format.FixedLenByteArray && c.width < 1 {
-		c.unsupported = "its type (an interval, BSON, a geometry, or a malformed one)"
-	}
+	c.unsupported = !c.setType(logicalType(element)) || c.physical == format.FixedLenByteArray && c.width < 1
 	return c
 }
 
@@ -106,10 +105,7 @@ func (c *parquetColumn) setType(logical any) bool {
 	case *format.DecimalType:
 		return (integers || binary) && c.setDecimalType(int(logical.Precision), int(logical.Scale))
 	case *format.DateType:
-		c.typ.Kind = schema.Date
-		c.interpret = func(v *vector.Vector) *misfit {
-			return checkRange(v.Ints, schema.MaxDays, schema.Type{Kind: schema.Integer}, outsideCalendar)
-		}
+		c.typ.Kind, c.interpret = schema.Date, dates
 		return integers
 	case *format.TimeType:
 		unit := unitOf(logical.Unit)
@@ -139,7 +135,7 @@ func (c *parquetColumn) setPhysicalType() bool {
 	case format.Float, format.Double:
 		c.typ.Kind = schema.Double
 	case format.ByteArray, format.FixedLenByteArray:
-		c.typ.Kind, c.interpret = schema.String, checkText
+		c.typ.Kind, c.interpret, c.isText = schema.String, checkText, true
 	default:
 		return false
 	}

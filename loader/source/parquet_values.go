@@ -24,11 +24,11 @@ const (
 	julianDay1970   = 2_440_588
 )
 
-// checkRange returns the first value beyond ±limit, shown in the given type.
-func checkRange(values []int64, limit int64, shown schema.Type, reason string) *misfit {
+// checkRange returns the first value beyond ±limit, shown at the given scale.
+func checkRange(values []int64, limit int64, scale int, reason string) *misfit {
 	for i, value := range values {
 		if uint64(value+limit) > 2*uint64(limit) {
-			return &misfit{i, shown.Format(schema.IntValue(value), nil), reason}
+			return &misfit{i, string(schema.AppendDecimal(nil, schema.Wide(value), scale)), reason}
 		}
 	}
 	return nil
@@ -57,7 +57,7 @@ func decimals(v *vector.Vector, t schema.Type) *misfit {
 		if t.Precision > narrowDigits {
 			return nil
 		}
-		return checkRange(v.Ints, int64(schema.Pow10(t.Precision).Lo)-1, t, beyondPrecision)
+		return checkRange(v.Ints, int64(schema.Pow10(t.Precision).Lo)-1, t.Scale, beyondPrecision)
 	}
 	resetFor(v, t, len(v.Strings))
 	for i, bytes := range v.Strings {
@@ -148,9 +148,11 @@ func timesOfDay(v *vector.Vector, unit time.Duration) *misfit {
 	return nil
 }
 
+func dates(v *vector.Vector) *misfit { return checkRange(v.Ints, schema.MaxDays, 0, outsideCalendar) }
+
 func timestamps(v *vector.Vector, unit time.Duration) *misfit {
 	micros := unit.Microseconds()
-	if misfit := checkRange(v.Ints, schema.MaxDays*schema.MicrosPerDay/micros, schema.Type{Kind: schema.Integer}, outsideCalendar); misfit != nil {
+	if misfit := checkRange(v.Ints, schema.MaxDays*schema.MicrosPerDay/micros, 0, outsideCalendar); misfit != nil {
 		return misfit
 	}
 	for i := range v.Ints {

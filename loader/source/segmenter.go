@@ -2,19 +2,51 @@ package source
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/joinmap/joinmap/internal/parallel"
 	"github.com/joinmap/joinmap/internal/vector"
+	"github.com/joinmap/joinmap/schema"
 )
 
-// batch is any number of consecutive rows.
+// batch is any number of consecutive rows. Its strings are Ints that locate them in text, so that rows waiting for
+// their segment hold no pointers for the collector to follow.
 type batch struct {
 	rows    int
 	columns []vector.Vector
-	text    []byte // what the columns' strings point into
+	text    []byte
+}
+
+// keep copies cells into the batch, and fills located with what a column of strings holds for them.
+func (b *batch) keep(c *cells, located []int64) {
+	const shortBytes = 16 // copied whole, which is faster than a call
+	size := shortBytes
+	for _, span := range c.spans {
+		size += int(span.size)
+	}
+	at, text := len(b.text), slices.Grow(b.text, size)
+	text = text[:at+size]
+	for i, span := range c.spans {
+		if cell := c.bytes(span); len(cell) <= shortBytes && cap(cell) >= shortBytes {
+			*(*[shortBytes]byte)(text[at:]) = [shortBytes]byte(cell[:shortBytes])
+		} else {
+			copy(text[at:], cell)
+		}
+		located[i] = int64(at)<<32 | int64(span.size)
+		at += int(span.size)
+	}
+	b.text = text[:at]
+}
+
+// strings fills out with the strings that keep has located.
+func (b *batch) strings(located []int64, out []string) {
+	text := view(b.text)
+	for i, place := range located {
+		out[i] = text[place>>32:][:uint32(place)]
+	}
 }
 
 // piece is the rows of a batch that lie in one segment.
@@ -26,28 +58,33 @@ type piece struct {
 // segmenter regroups batches into segments, and writes those in the background while the next batches are made.
 type segmenter struct {
 	*job
-	width   int
+	columns []Column
 	rows    int       // added so far
 	segment int       // the first that has not been handed to writing
 	full    [][]piece // the segments from there on
 	open    []piece   // the segment after those
 	writing errgroup.Group
 	joined  []vector.Vector // each worker's column of one segment
-	free    sync.Pool
+
+	mu   sync.Mutex
+	free []*batch
 }
 
 // newSegmenter starts the sink. The caller must call wait or finish before it lets go of the sink.
 func newSegmenter(j *job, columns []Column) (*segmenter, error) {
-	s := &segmenter{job: j, width: len(columns), segment: j.FirstRow / j.SegmentRows, joined: make([]vector.Vector, j.workers)}
+	s := &segmenter{job: j, columns: columns, segment: j.FirstRow / j.SegmentRows, joined: make([]vector.Vector, j.workers)}
 	return s, j.sink.Start(columns)
 }
 
 // newBatch returns an empty batch. It is safe for concurrent use.
 func (s *segmenter) newBatch() *batch {
-	b, ok := s.free.Get().(*batch)
-	if !ok {
-		return &batch{columns: make([]vector.Vector, s.width)}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.free) == 0 {
+		return &batch{columns: make([]vector.Vector, len(s.columns))}
 	}
+	b := s.free[len(s.free)-1]
+	s.free = s.free[:len(s.free)-1]
 	b.rows, b.text = 0, b.text[:0]
 	for i := range b.columns {
 		b.columns[i].Reset(vector.Ints, 0)
@@ -86,23 +123,37 @@ func (s *segmenter) flush(ctx context.Context) error {
 }
 
 func (s *segmenter) write(ctx context.Context, first int, segments [][]piece) error {
-	err := parallel.For(ctx, s.workers, len(segments)*s.width, func(worker, task int) error {
-		segment, column, values := task/s.width, task%s.width, &s.joined[worker]
-		values.Reset(vector.Ints, 0)
-		for _, piece := range segments[segment] {
-			part := piece.columns[column].Slice(piece.from, piece.to)
-			values.Append(&part)
-		}
-		return s.sink.Write(first+segment, column, values)
+	err := parallel.For(ctx, s.workers, len(segments)*len(s.columns), func(worker, task int) error {
+		segment, column := task/len(s.columns), task%len(s.columns)
+		s.join(segments[segment], column, &s.joined[worker])
+		return s.sink.Write(first+segment, column, &s.joined[worker])
 	})
-	for _, pieces := range segments {
-		for _, piece := range pieces {
-			if piece.to == piece.rows {
-				s.free.Put(piece.batch)
-			}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, piece := range slices.Concat(segments...) {
+		if piece.to == piece.rows {
+			s.free = append(s.free, piece.batch)
 		}
 	}
 	return err
+}
+
+func (s *segmenter) join(pieces []piece, column int, values *vector.Vector) {
+	values.Reset(vector.Ints, 0)
+	for _, piece := range pieces {
+		part := piece.columns[column].Slice(piece.from, piece.to)
+		values.Append(&part)
+	}
+	if s.columns[column].Type.Kind != schema.String {
+		return
+	}
+	values.Layout, values.Strings = vector.Strings, vector.Sized(values.Strings, len(values.Ints))
+	at := 0
+	for _, piece := range pieces {
+		end := at + piece.to - piece.from
+		piece.strings(values.Ints[at:end], values.Strings[at:end])
+		at = end
+	}
 }
 
 // wait returns when no write is running.

@@ -1,8 +1,6 @@
 package source
 
 import (
-	"math"
-	"strconv"
 	"strings"
 
 	"github.com/joinmap/joinmap/internal/vector"
@@ -80,159 +78,39 @@ type cellReader struct {
 	textColumn
 	plan      cellPlan
 	pointWins bool // see observe
+	months    *monthCache
 }
 
-// read fills out with the cells' values, and returns the first that did not fit. It may change cells, and out's
-// strings are the cells themselves. places has each cell's row.
-func (r *cellReader) read(cells []string, places []place, out *vector.Vector) (first *misfit) {
-	if len(r.format.nullValues) > 0 {
-		for i, cell := range cells {
-			if r.format.nullValues[cell] {
-				cells[i] = ""
-			}
+// read fills out with the cells' values, and returns the first that did not fit. For strings, which are the cells
+// themselves, it gives arbitrary Ints and only marks the nulls.
+func (r *cellReader) read(c *cells, out *vector.Vector) (first *misfit) {
+	for i := 0; i < len(c.spans) && len(r.format.nullValues) > 0; i++ {
+		if c.spans[i].size > 0 && r.format.nullValues[string(c.at(i))] {
+			c.spans[i].size = 0
 		}
 	}
-	resetFor(out, r.plan.typ, len(cells))
-	for at := 0; at < len(cells); at++ {
-		if cells[at] != "" {
-			if at = r.readFamiliar(cells, out, at); at == len(cells) {
+	if r.plan.typ.Kind == schema.String {
+		out.Reset(vector.Ints, len(c.spans))
+	} else {
+		resetFor(out, r.plan.typ, len(c.spans))
+	}
+	for at := 0; at < len(c.spans); at++ {
+		if c.spans[at].size > 0 {
+			if at = r.readFamiliar(c, out, at); at == len(c.spans) {
 				break
 			}
 		}
-		if cells[at] == "" {
+		if c.spans[at].size == 0 {
 			out.AllMarks()[at] = vector.Null
 			continue
 		}
-		r.observe(cells[at], places[at], r.pointWins)
-		value, ok := r.plan.parse(cells[at])
+		cell := view(c.at(at))
+		r.observe(cell, c.places[at], r.pointWins)
+		value, ok := r.plan.parse(cell)
 		if !ok && first == nil {
-			first = r.plan.misfit(at, cells[at])
+			first = r.plan.misfit(at, cell)
 		}
 		setValue(out, at, value)
 	}
 	return first
-}
-
-// readFamiliar is the fast path. From at on, it converts cells that have a common spelling and would add nothing to
-// the profile, and returns the position of the first other one.
-func (r *cellReader) readFamiliar(cells []string, out *vector.Vector, at int) int {
-	alive, t := r.alive(), r.plan.typ
-	switch {
-	case !r.filled:
-	case t.Kind == schema.String && alive == 0:
-		for ; at < len(cells) && cells[at] != ""; at++ {
-			out.Strings[at] = cells[at]
-		}
-	case t.Kind == schema.Boolean:
-		for ; at < len(cells) && (cells[at] == "true" || cells[at] == "false"); at++ {
-			out.Ints[at] = int64(len("false") - len(cells[at]))
-		}
-	case !r.solid || alive&r.plan.reading == 0:
-	case t.IsExact() && alive&^asNumbers == 0 && out.Layout == vector.Ints:
-		return r.readExact(cells, out.Ints, at)
-	case t.Kind == schema.Double && alive == r.plan.reading && r.shape(alive).double:
-		return r.readDoubles(cells, out.Floats, at)
-	case t.Kind == schema.Double && alive&^asNumbers == 0:
-		return r.readShortDoubles(cells, out.Floats, at)
-	case t.Kind == schema.Date && alive&^asDates == 0 && r.unzoned && r.format.datePattern == "":
-		for ; at < len(cells); at++ {
-			days, ok := schema.ParseDate(cells[at])
-			if !ok {
-				break
-			}
-			out.Ints[at] = days
-		}
-		fallthrough
-	case t.IsTime() && alive&^asDates == 0:
-		return r.readTimes(cells, out.Ints, at)
-	}
-	return at
-}
-
-// familiarDigits returns the most digits that a plain number has before and after the point if it adds nothing to the
-// profile. While both decimal separators are possible, any fraction does.
-func (r *cellReader) familiarDigits() (whole, scale int) {
-	if r.alive() == asNumbers {
-		return min(r.point.whole, r.comma.whole), 0
-	}
-	shape := r.shape(r.plan.reading)
-	return shape.whole, shape.scale
-}
-
-func (r *cellReader) readExact(cells []string, out []int64, at int) int {
-	t, point := r.plan.typ, r.plan.reading.point()
-	maxWhole, maxScale := r.familiarDigits()
-	maxWhole, maxScale = min(maxWhole, wholeDigits(t), integerDigits-t.Scale), min(maxScale, t.Scale)
-	if maxWhole < 0 {
-		return at
-	}
-	for out = out[:len(cells)]; at < len(cells); at++ {
-		magnitude, negative, whole, scale := scanPlain(cells[at], point)
-		if uint(whole) > uint(maxWhole) || scale > maxScale || scale > 0 && whole+scale > doubleDigits {
-			break
-		}
-		value := int64(magnitude * schema.Pow10(t.Scale-scale).Lo)
-		if value < 0 {
-			break
-		}
-		if negative {
-			value = -value
-		}
-		out[at] = value
-	}
-	return at
-}
-
-// readShortDoubles is for a column of doubles whose cells so far would all have been exact.
-func (r *cellReader) readShortDoubles(cells []string, out []float64, at int) int {
-	maxWhole, maxScale := r.familiarDigits()
-	for point := r.plan.reading.point(); at < len(cells); at++ {
-		magnitude, negative, whole, scale := scanPlain(cells[at], point)
-		if uint(whole) > uint(maxWhole) || scale > maxScale || whole+scale > doubleDigits {
-			break
-		}
-		out[at] = shortDouble(magnitude, negative, scale)
-	}
-	return at
-}
-
-func (r *cellReader) readDoubles(cells []string, out []float64, at int) int {
-	for point := r.plan.reading.point(); at < len(cells); at++ {
-		magnitude, negative, whole, scale := scanPlain(cells[at], point)
-		if whole >= 0 && whole+scale <= doubleDigits {
-			out[at] = shortDouble(magnitude, negative, scale)
-			continue
-		}
-		if scale == 0 || point != '.' {
-			break
-		}
-		value, err := strconv.ParseFloat(cells[at], 64)
-		if err != nil || value == 0 || len(cells[at]) > maxNumberLength {
-			break
-		}
-		out[at] = value
-	}
-	return at
-}
-
-// shortDouble converts up to doubleDigits digits. Both operands are exact, so the quotient is correctly rounded.
-func shortDouble(magnitude uint64, negative bool, scale int) float64 {
-	value := float64(int64(magnitude)) / math.Pow10(scale)
-	if negative {
-		return -value
-	}
-	return value
-}
-
-func (r *cellReader) readTimes(cells []string, out []int64, at int) int {
-	settled := r.alive() == r.plan.reading
-	for ; at < len(cells) && cells[at] != ""; at++ {
-		m, ok := r.format.scanMoment(cells[at], r.plan.reading)
-		value, fits := r.plan.momentValue(m)
-		if !ok || !fits || !settled && !m.certain || m.clock && !r.clock || m.zoned && !r.zoned || !m.zoned && !r.unzoned {
-			break
-		}
-		out[at] = int64(value.Int.Lo)
-	}
-	return at
 }

@@ -150,35 +150,3 @@ func (n *number) double() (float64, bool) {
 	digits := string(n.plain[len(n.plain)-n.whole:])
 	return value, strconv.FormatFloat(math.Abs(value), 'f', -1, 64) == digits || strconv.FormatFloat(math.Abs(value), 'f', 0, 64) == digits
 }
-
-// scanPlain reads the common spelling of a number: maybe a minus, digits with no padding, and maybe a fraction. Its
-// magnitude means nothing beyond integerDigits digits. whole is as in number, or -1 for any other spelling.
-func scanPlain(text string, point byte) (magnitude uint64, negative bool, whole, scale int) {
-	if negative = text != "" && text[0] == '-'; negative {
-		text = text[1:]
-	}
-	at := 0
-	for ; at < len(text) && text[at]-'0' <= 9; at++ {
-		magnitude = magnitude*10 + uint64(text[at]-'0')
-	}
-	if whole = at; at == 0 || at > 1 && text[0] == '0' {
-		return 0, false, -1, 0
-	}
-	if magnitude == 0 && at == 1 {
-		whole = 0
-	}
-	if at == len(text) {
-		return magnitude, negative, whole, 0
-	}
-	if scale = len(text) - at - 1; text[at] != point || scale == 0 {
-		return 0, false, -1, 0
-	}
-	for at++; at < len(text); at++ {
-		digit := text[at] - '0'
-		if digit > 9 {
-			return 0, false, -1, 0
-		}
-		magnitude = magnitude*10 + uint64(digit)
-	}
-	return magnitude, negative, whole, scale
-}
