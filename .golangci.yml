@@ -46,6 +46,7 @@ linters:
           list-mode: lax
           files: ["${config-path}/api/**"]
           allow:
+            - github.com/joinmap/joinmap$ # openapi.yaml, embedded
             - github.com/joinmap/joinmap/api
             - github.com/joinmap/joinmap/loader
             - github.com/joinmap/joinmap/analytics

@@ -55,7 +55,6 @@ paths:
         - {$ref: "#/components/parameters/IfMatch"}
         - {$ref: "#/components/parameters/IfNoneMatch"}
       requestBody:
-        required: true
         content:
           application/json: {schema: {$ref: "#/components/schemas/Schema"}}
       responses:
@@ -905,7 +904,7 @@ components:
 
   headers:
     ETag:
-      description: Names this version of the definition.
+      description: Names this version of the definition and of any uploaded rows, but not of its status.
       schema: {type: string}
 
   parameters:

@@ -1,0 +1,95 @@
+package api
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/joinmap/joinmap/schema"
+)
+
+const (
+	problemType = "application/problem+json"
+
+	codeMethodNotAllowed schema.Code = "method_not_allowed"
+)
+
+var statuses = map[schema.Code]int{
+	schema.CodeBadRequest:         http.StatusBadRequest,
+	schema.CodeUnauthorized:       http.StatusUnauthorized,
+	schema.CodeForbidden:          http.StatusForbidden,
+	schema.CodeNotFound:           http.StatusNotFound,
+	codeMethodNotAllowed:          http.StatusMethodNotAllowed,
+	schema.CodeCyclicalJoin:       http.StatusConflict,
+	schema.CodeInUse:              http.StatusConflict,
+	schema.CodePreconditionFailed: http.StatusPreconditionFailed,
+	schema.CodeTooLarge:           http.StatusRequestEntityTooLarge,
+	schema.CodeInvalid:            http.StatusUnprocessableEntity,
+	schema.CodeAmbiguousPath:      http.StatusUnprocessableEntity,
+	schema.CodeMultipleMatches:    http.StatusUnprocessableEntity,
+	schema.CodeHierarchyLoop:      http.StatusUnprocessableEntity,
+	schema.CodeBadRow:             http.StatusUnprocessableEntity,
+	schema.CodeOverflow:           http.StatusUnprocessableEntity,
+	schema.CodeMemoryLimit:        http.StatusUnprocessableEntity,
+	schema.CodeDamaged:            http.StatusInternalServerError,
+	schema.CodeCanceled:           http.StatusServiceUnavailable,
+	schema.CodeTimeout:            http.StatusGatewayTimeout,
+}
+
+// newProblem returns the problem for a failure. It shows nothing of an internal one.
+func newProblem(code schema.Code, detail string) *schema.Problem {
+	status, ok := statuses[code]
+	if !ok {
+		status, detail = http.StatusInternalServerError, "the server failed; its log has the cause"
+	}
+	return &schema.Problem{Type: "about:blank", Title: http.StatusText(status), Status: status, Code: string(code), Detail: detail}
+}
+
+func problemOf(c echo.Context, err error) *schema.Problem {
+	request := c.Request()
+	routing, isRouting := errors.AsType[*echo.HTTPError](err)
+	switch {
+	case errors.Is(err, context.Canceled):
+		return newProblem(schema.CodeCanceled, "the request was canceled; try again")
+	case !isRouting:
+		return newProblem(schema.CodeOf(err), err.Error())
+	case routing.Code == http.StatusNotFound:
+		return newProblem(schema.CodeNotFound, fmt.Sprintf("there is no path %.200q; /openapi.yaml lists them", request.URL.Path))
+	case routing.Code == http.StatusMethodNotAllowed:
+		return newProblem(codeMethodNotAllowed,
+			fmt.Sprintf("%.200q does not take %.20s; use %s", request.URL.Path, request.Method, c.Response().Header().Get(echo.HeaderAllow)))
+	}
+	return newProblem(schema.CodeBadRequest, fmt.Sprint(routing.Message)) // a parameter that could not be read
+}
+
+// respondError is the one place where errors become HTTP.
+func (h *handlers) respondError(err error, c echo.Context) {
+	problem, request, response := problemOf(c, err), c.Request(), c.Response()
+	if request.Context().Err() == nil && (problem.Status == http.StatusInternalServerError || response.Committed) {
+		h.logger.Error("request failed", "method", request.Method, "path", request.URL.Path, "error", err)
+	}
+	if response.Committed {
+		abort(response)
+	}
+	if problem.Status == http.StatusUnauthorized {
+		response.Header().Set(echo.HeaderWWWAuthenticate, "Bearer")
+	}
+	response.Header().Del(echo.HeaderContentDisposition)
+	_ = respondAs(c, problem.Status, problemType, problem) // fails only if the client has gone
+}
+
+// abort ends an answer that has begun, so that it cannot be taken for whole. It resets the connection, because to an
+// HTTP/1.0 client, as some proxies are, a plain close is the proper end.
+func abort(w http.ResponseWriter) {
+	if conn, _, err := http.NewResponseController(w).Hijack(); err == nil {
+		if tcp, ok := conn.(*net.TCPConn); ok {
+			_ = tcp.SetLinger(0)
+		}
+		_ = conn.Close()
+	}
+	panic(http.ErrAbortHandler)
+}

@@ -1,0 +1,100 @@
+package api
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strconv"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/joinmap/joinmap/analytics/explain"
+	"github.com/joinmap/joinmap/analytics/output"
+	"github.com/joinmap/joinmap/loader"
+	"github.com/joinmap/joinmap/schema"
+	"github.com/joinmap/joinmap/schema/expr"
+	"github.com/joinmap/joinmap/schema/graph"
+)
+
+func (h *handlers) RunQuery(c echo.Context, schemaName string, params RunQueryParams) error {
+	format, err := output.Lookup(valueOf(params.Format))
+	if err != nil {
+		return err
+	}
+	definition, err := decode[schema.Query](c)
+	if err != nil {
+		return err
+	}
+	v := visitOf(c)
+	query, err := expr.BindQuery(v.env(schemaName), &definition)
+	if err != nil {
+		return err
+	}
+	if valueOf(params.Explain) {
+		explanation, err := explain.Explain(v.state.Snapshot.Graph, query)
+		if err != nil {
+			return err
+		}
+		return respond(c, http.StatusOK, explanation)
+	}
+	ctx, cancel := context.WithTimeout(c.Request().Context(), h.queryTimeout)
+	defer cancel()
+	err = h.answer(ctx, c.Response(), v.state, query, format, valueOf(params.Raw))
+	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		return schema.Errorf(schema.CodeTimeout,
+			"the query passed its time limit of %s; narrow it, or ask an admin to raise --query-timeout", h.queryTimeout)
+	}
+	return err
+}
+
+// answer runs a query and streams its rows. A format holds back the start of what it writes, so that the response is
+// not yet committed when a query fails early.
+func (h *handlers) answer(ctx context.Context, response *echo.Response, state *loader.State, query *expr.Query, format output.Format, raw bool) error {
+	result, err := h.engine.Query(ctx, state.Snapshot, query)
+	if err != nil {
+		return err
+	}
+	defer result.Close()
+	columns := make([]output.Column, len(query.Outputs))
+	for i, column := range query.Outputs {
+		columns[i] = output.Column{Name: column.Name, Type: column.Expr.Type}
+	}
+	deadline, _ := ctx.Deadline()
+	setContent(response, format.ContentType, deadline)
+	if format.Extension != "json" {
+		response.Header().Set(echo.HeaderContentDisposition, `attachment; filename="query.`+format.Extension+`"`)
+	}
+	return format.Write(response, output.Answer{
+		Columns: columns, Zone: query.Zone, Each: result.Each, Raw: raw,
+		Snapshot: strconv.FormatInt(state.Version, 10), Stats: func() any { return result.Stats() },
+	})
+}
+
+// env lets the binder reach only what the caller may read.
+func (v view) env(schemaName string) expr.Env {
+	env := expr.Env{Graph: v.state.Snapshot.Graph, Schema: schemaName}
+	if !v.caller.IsAdmin() {
+		env.Visible, env.Require = v.caller.MayView, v.require
+	}
+	return env
+}
+
+func (v view) require(node any) error {
+	if v.mayRead(node) {
+		return nil
+	}
+	var home *graph.Table
+	switch node := node.(type) {
+	case *graph.Table:
+		home = node
+	case *graph.Column:
+		home = node.Table
+	case *graph.Join:
+		home = node.Child
+	}
+	if !v.caller.MayView(home.Schema) {
+		return errHidden("the query")
+	}
+	return errHidden(fmt.Sprint(node))
+}

@@ -1,0 +1,167 @@
+// Package api serves the REST API that openapi.yaml describes.
+package api
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/joinmap/joinmap/analytics"
+	"github.com/joinmap/joinmap/internal/blob"
+	"github.com/joinmap/joinmap/internal/catalog"
+	"github.com/joinmap/joinmap/internal/store"
+	"github.com/joinmap/joinmap/loader"
+)
+
+const (
+	// DefaultQueryTimeout is far above any interactive query, and lets a large export finish.
+	DefaultQueryTimeout = 5 * time.Minute
+	// DefaultUploadBytes is above any file that is sensibly sent in one request, and stops an endless one.
+	DefaultUploadBytes = 64 << 30
+
+	// headerTimeout frees the server of connections that send nothing.
+	headerTimeout = 10 * time.Second
+	// stallTimeout bounds the transfer of a JSON body either way, and each pause in an upload.
+	stallTimeout = time.Minute
+	// idleTimeout is above the 90 seconds of Go's client, so that the client is the one to close.
+	idleTimeout = 2 * time.Minute
+	// shutdownGrace lets short requests finish, within the 10 seconds that container runtimes wait.
+	shutdownGrace = 5 * time.Second
+	// maxHeaderBytes is ample for a path, a token and a list of ETags.
+	maxHeaderBytes = 64 << 10
+)
+
+// Config describes a server. But for DataDir, zero values are defaults.
+type Config struct {
+	DataDir    string // created if need be
+	SourceDirs []string
+	// AdminToken is the secret that the first start gives to the user admin.
+	// If it is empty, a random one is saved as AdminTokenFile in DataDir.
+	AdminToken   string
+	QueryTimeout time.Duration
+	UploadBytes  int64
+	Engine       analytics.Options
+	SegmentRows  int
+	Logger       *slog.Logger
+}
+
+// Server is a whole joinmap on one folder: catalog, storage, loader and engine behind an http.Handler.
+type Server struct {
+	logger  *slog.Logger
+	catalog *catalog.Catalog
+	files   *store.Store
+	loader  *loader.Loader
+	router  http.Handler
+
+	open   sync.RWMutex // read-locked by each request, so that Close unmaps nothing that one reads
+	closed bool
+}
+
+// Open opens or creates the data folder. The caller must Close the server.
+func Open(ctx context.Context, config Config) (_ *Server, err error) {
+	if config.QueryTimeout < 0 {
+		return nil, fmt.Errorf("the query timeout is %s; give a positive one", config.QueryTimeout)
+	}
+	if err := os.MkdirAll(config.DataDir, 0o700); err != nil {
+		return nil, fmt.Errorf("create the data folder: %w", err)
+	}
+	s := &Server{logger: cmp.Or(config.Logger, slog.Default())}
+	if s.catalog, err = catalog.Open(ctx, filepath.Join(config.DataDir, "catalog.db")); err != nil {
+		return nil, err
+	}
+	defer func() {
+		if err != nil {
+			err = errors.Join(err, s.Close())
+		}
+	}()
+	blobs, err := blob.OpenFolder(filepath.Join(config.DataDir, "store"))
+	if err != nil {
+		return nil, err
+	}
+	s.files = store.New(blobs)
+	h := &handlers{
+		access:       catalog.NewAccess(s.catalog),
+		engine:       analytics.NewEngine(s.files, config.Engine),
+		queryTimeout: cmp.Or(config.QueryTimeout, DefaultQueryTimeout),
+		uploadBytes:  cmp.Or(config.UploadBytes, DefaultUploadBytes),
+		logger:       s.logger,
+	}
+	if err := ensureAdmin(ctx, h.access, config, s.logger); err != nil {
+		return nil, err
+	}
+	s.loader, err = loader.Open(ctx, loader.Config{
+		Catalog: s.catalog, Blobs: blobs, Store: s.files, Engine: h.engine, Logger: s.logger,
+		SpoolDir: filepath.Join(config.DataDir, "uploads"), SourceDirs: config.SourceDirs, SegmentRows: config.SegmentRows,
+	})
+	if err != nil {
+		return nil, err
+	}
+	h.loader = s.loader
+	if s.router, err = h.router(); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	s.open.RLock()
+	defer s.open.RUnlock()
+	if s.closed {
+		panic(http.ErrAbortHandler)
+	}
+	s.router.ServeHTTP(w, r)
+}
+
+// Serve answers requests until ctx ends. Those under way then get a few seconds to finish, and the rest are canceled.
+func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
+	requests, cancelRequests := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancelRequests()
+	server := &http.Server{
+		Handler:           s,
+		BaseContext:       func(net.Listener) context.Context { return requests },
+		ReadHeaderTimeout: headerTimeout,
+		ReadTimeout:       stallTimeout,
+		IdleTimeout:       idleTimeout,
+		MaxHeaderBytes:    maxHeaderBytes,
+		ErrorLog:          slog.NewLogLogger(s.logger.Handler(), slog.LevelError),
+	}
+	defer server.Close()
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+	grace, cancel := context.WithTimeout(requests, shutdownGrace)
+	defer cancel()
+	if server.Shutdown(grace) != nil {
+		s.logger.Warn("canceling the requests that are still running")
+	}
+	return nil
+}
+
+// Close waits for requests to end, cancels jobs, and releases the data folder.
+func (s *Server) Close() error {
+	s.open.Lock()
+	defer s.open.Unlock()
+	if s.closed {
+		return nil
+	}
+	s.closed = true
+	if s.loader != nil {
+		s.loader.Close()
+	}
+	if s.files != nil {
+		s.files.Close()
+	}
+	return s.catalog.Close()
+}

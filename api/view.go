@@ -1,0 +1,114 @@
+package api
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/joinmap/joinmap/internal/access"
+	"github.com/joinmap/joinmap/loader"
+	"github.com/joinmap/joinmap/schema"
+)
+
+// view is a published state as one caller may see it.
+type view struct {
+	state  *loader.State
+	caller *access.Caller
+}
+
+// mayRead reports whether the caller may view every schema that a graph's table, column or join is computed from.
+func (v view) mayRead(node any) bool {
+	return v.caller.IsAdmin() || v.caller.MayViewAll(v.state.SchemasRead(node))
+}
+
+// readable returns those of some definitions whose nodes the caller may read.
+func readable[T any](v view, all map[string]T, node func(T) any) map[string]T {
+	kept := maps.Clone(all)
+	maps.DeleteFunc(kept, func(_ string, definition T) bool { return !v.mayRead(node(definition)) })
+	return kept
+}
+
+// errHidden names the object, but not the schema that the caller may not know of.
+func errHidden(object string) error {
+	return schema.Errorf(schema.CodeForbidden, "%s reads a schema that you may not view; ask an admin for the view right on it", object)
+}
+
+func (v view) findSchema(name string) (*loader.Schema, error) {
+	if s := v.state.Schema(name); s != nil {
+		return s, nil
+	}
+	return nil, access.NoSchema(name)
+}
+
+func (v view) findTable(schemaName, name string) (*loader.Table, error) {
+	if table := v.state.Schema(schemaName).Table(name); table != nil {
+		return table, nil
+	}
+	return nil, schema.Errorf(schema.CodeNotFound, "schema %q has no table %q; list its tables, or check the name", schemaName, name)
+}
+
+// table returns a table's definition, with as much of its status as the caller may see.
+func (v view) table(table *loader.Table) schema.Table {
+	shown := table.Definition
+	if !v.mayRead(table.Node()) {
+		return shown
+	}
+	shown.Status = table.Status()
+	shown.Status.Columns = slices.DeleteFunc(shown.Status.Columns, func(column schema.ResultColumn) bool {
+		return !v.caller.IsAdmin() && !v.mayRead(table.Node().Column(column.Name))
+	})
+	if v.namesHiddenSchema(valueOf(shown.Status.LastError)) {
+		shown.Status.LastError = new("the last load failed in a schema that you may not view")
+	}
+	return shown
+}
+
+// namesHiddenSchema reports whether a message that was written for another user may be about a schema hidden from this one.
+func (v view) namesHiddenSchema(message string) bool {
+	if message == "" {
+		return false
+	}
+	message = schema.Fold(message)
+	for key := range v.state.Schemas {
+		if !v.caller.MayView(key) && strings.Contains(message, key+".") {
+			return true
+		}
+	}
+	return false
+}
+
+// join returns a join's definition, with its status if the caller may see that.
+func (v view) join(child *loader.Table, join *loader.Join) schema.Join {
+	shown := join.Definition
+	if v.mayRead(child.Node().Join(join.Name)) {
+		shown.Status = child.JoinStatus(join)
+	}
+	return shown
+}
+
+// formula returns a formula's definition, with its status if the caller may see that.
+func (v view) formula(table *loader.Table, formula *loader.Formula) schema.Formula {
+	shown := formula.Definition
+	if v.mayRead(table.Node().Column(formula.Name)) {
+		shown.Status = formula.Status()
+	}
+	return shown
+}
+
+// model returns a schema's definitions, and whether the caller may read them all.
+func (v view) model(s *loader.Schema) (model schema.Model, whole bool) {
+	model, whole = s.Model(), true
+	for _, table := range s.Tables {
+		model.Tables[table.Name] = v.table(table)
+		whole = whole && model.Tables[table.Name].Status != nil
+		for _, join := range table.Joins {
+			shown := v.join(table, join)
+			model.Joins[table.Name+"."+join.Name], whole = shown, whole && shown.Status != nil
+		}
+		for _, formula := range table.Formulas {
+			shown := v.formula(table, formula)
+			model.Formulas[table.Name+"."+formula.Name], whole = shown, whole && shown.Status != nil
+		}
+	}
+	return model, whole
+}

@@ -1,0 +1,50 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/spf13/pflag"
+
+	"github.com/joinmap/joinmap/api/client"
+)
+
+// connection says how a subcommand reaches the server.
+type connection struct{ url, token string }
+
+// addFlags must come before the command's other flags, which have no variables.
+func (c *connection) addFlags(flags *pflag.FlagSet) {
+	flags.StringVar(&c.url, "url", "http://"+defaultAddress, "the server")
+	flags.StringVar(&c.token, "token", "", "bearer token; prefer the variable, which other users cannot see")
+	addVariables(flags)
+}
+
+// open returns a client whose calls fail with the server's problem unless the answer is a success.
+func (c *connection) open() (*client.ClientWithResponses, error) {
+	if c.token == "" {
+		return nil, errors.New("no token; set JOINMAP_TOKEN")
+	}
+	return client.NewClientWithResponses(c.url, client.WithHTTPClient(successOnly{}),
+		client.WithRequestEditorFn(func(_ context.Context, request *http.Request) error {
+			request.Header.Set("Authorization", "Bearer "+c.token)
+			return nil
+		}))
+}
+
+type successOnly struct{}
+
+func (successOnly) Do(request *http.Request) (*http.Response, error) {
+	response, err := http.DefaultClient.Do(request)
+	if err != nil || response.StatusCode < http.StatusMultipleChoices {
+		return response, err
+	}
+	defer response.Body.Close()
+	var problem client.Problem
+	if json.NewDecoder(response.Body).Decode(&problem) != nil || problem.Code == "" {
+		return nil, fmt.Errorf("%s answered %s", request.URL.Redacted(), response.Status)
+	}
+	return nil, fmt.Errorf("%s: %s", problem.Code, problem.Detail)
+}

@@ -1,0 +1,99 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"expvar"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/http/pprof"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/joinmap/joinmap/api"
+)
+
+const defaultAddress = "127.0.0.1:8080"
+
+// debugHeaderTimeout frees the debug listener of connections that send nothing.
+const debugHeaderTimeout = 10 * time.Second
+
+func newServeCommand() *cobra.Command {
+	var (
+		config                 api.Config
+		address, debugAddress  string
+		cacheBytes, queryBytes byteSize
+	)
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Run the server",
+		Long: "Run the server.\n\nThe first start creates the user admin with a token: $JOINMAP_ADMIN_TOKEN if set, " +
+			"else a random one, saved as " + api.AdminTokenFile + " in the data folder.",
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			config.AdminToken = os.Getenv("JOINMAP_ADMIN_TOKEN")
+			config.Engine.CacheBytes, config.Engine.QueryBytes = int64(cacheBytes), int64(queryBytes)
+			config.Logger = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
+			return serve(cmd.Context(), config, address, debugAddress)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&config.DataDir, "data", "joinmap-data", "`folder` of the catalog and the stored tables")
+	flags.StringVar(&address, "listen", defaultAddress, "`address` to serve on")
+	flags.StringArrayVar(&config.SourceDirs, "source-dir", nil, "`folder` that tables may be loaded from; repeatable")
+	flags.DurationVar(&config.QueryTimeout, "query-timeout", api.DefaultQueryTimeout, "longest that a query may take, with sending its answer")
+	flags.Var((*byteSize)(&config.UploadBytes), "upload-bytes", "largest file that may be uploaded (default "+new(byteSize(api.DefaultUploadBytes)).String()+")")
+	flags.Var(&cacheBytes, "cache-bytes", "memory for the engine's caches, such as 512MiB")
+	flags.Var(&queryBytes, "query-bytes", "memory that one query may use")
+	flags.StringVar(&debugAddress, "debug-listen", "", "loopback `address` for pprof and expvar, which need no token")
+	addVariables(flags)
+	return cmd
+}
+
+func serve(ctx context.Context, config api.Config, address, debugAddress string) error {
+	if debugAddress != "" {
+		debug, err := serveDebug(debugAddress)
+		if err != nil {
+			return err
+		}
+		defer debug.Close()
+	}
+	listener, err := net.Listen("tcp", address)
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	server, err := api.Open(ctx, config)
+	if err != nil {
+		return err
+	}
+	config.Logger.Info("ready", "url", "http://"+listener.Addr().String(), "data", config.DataDir)
+	return errors.Join(server.Serve(ctx, listener), server.Close())
+}
+
+// serveDebug serves profiles and memory statistics until the returned server is closed.
+func serveDebug(address string) (*http.Server, error) {
+	resolved, err := net.ResolveTCPAddr("tcp", address)
+	if err != nil {
+		return nil, fmt.Errorf("--debug-listen: %w", err)
+	}
+	if !resolved.IP.IsLoopback() {
+		return nil, fmt.Errorf("--debug-listen %s is not on loopback, and it asks for no token; use an address such as 127.0.0.1:6060", address)
+	}
+	listener, err := net.ListenTCP("tcp", resolved)
+	if err != nil {
+		return nil, fmt.Errorf("--debug-listen: %w", err)
+	}
+	mux := http.NewServeMux()
+	mux.Handle("/debug/vars", expvar.Handler())
+	mux.HandleFunc("/debug/pprof/", pprof.Index)
+	mux.HandleFunc("/debug/pprof/profile", pprof.Profile)
+	mux.HandleFunc("/debug/pprof/trace", pprof.Trace)
+	server := &http.Server{Handler: mux, ReadHeaderTimeout: debugHeaderTimeout}
+	go func() { _ = server.Serve(listener) }() // fails only by being closed
+	return server, nil
+}
