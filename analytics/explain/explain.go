@@ -1,0 +1,101 @@
+// Package explain describes a bound query: its plan, and SQL that PostgreSQL and DuckDB run to the same answer.
+//
+// The SQL reads only loaded columns, so it spells out formulas, joins and hierarchies. All that another database might
+// spell differently is in the files named sql*.go; the others decide the statement's shape.
+package explain
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/joinmap/joinmap/schema"
+	"github.com/joinmap/joinmap/schema/expr"
+	"github.com/joinmap/joinmap/schema/graph"
+)
+
+// maxWrittenBytes bounds all the pieces of SQL made for one query. Formulas are written out wherever they are used, so
+// each level of them could double the text.
+const maxWrittenBytes = 64 << 20
+
+// Explain returns a query's columns, plan and SQL. The query must be bound against g.
+func Explain(g *graph.Graph, q *expr.Query) (*schema.Explanation, error) {
+	s := &statement{graph: g, names: names{}, tables: map[*graph.Table]*storedTable{}, written: map[any]string{}}
+	sql := s.query(q)
+	if s.err != nil {
+		return nil, s.err
+	}
+	explanation := &schema.Explanation{Plan: planOf(q), SQL: s.with() + sql}
+	for _, output := range q.Outputs {
+		explanation.Columns = append(explanation.Columns, schema.ResultColumn{Name: output.Name, Type: output.Expr.Type.String()})
+	}
+	return explanation, nil
+}
+
+// statement is SQL being written.
+type statement struct {
+	graph *graph.Graph
+	names names // of relations and of the WITH clause's queries
+
+	tables    map[*graph.Table]*storedTable
+	numbered  []*storedTable // those whose rows need numbers
+	queries   []string       // of the WITH clause, each after those that it reads
+	written   map[any]string // the names of those, by what they stand for
+	recursive bool
+
+	spent int
+	err   error // the first; once it is set, the text no longer matters
+}
+
+// spend counts a piece of SQL against the limit.
+func (s *statement) spend(sql string) string {
+	if s.spent += len(sql); s.spent > maxWrittenBytes && s.err == nil {
+		s.err = schema.Errorf(schema.CodeInvalid, "explain: the SQL is too long once formulas are written out; explain a smaller part of the query")
+	}
+	if s.err != nil {
+		return ""
+	}
+	return sql
+}
+
+// define returns the name of the WITH query that stands for key, and writes it if it is new.
+func (s *statement) define(key any, hint string, body func(name string) string) string {
+	name, known := s.written[key]
+	if !known {
+		name = s.names.fresh(hint)
+		s.written[key] = name
+		sql := name + " AS " + nested(body(name))
+		s.queries = append(s.queries, s.spend(sql))
+	}
+	return name
+}
+
+func (s *statement) with() string {
+	var queries []string
+	for _, table := range s.numbered {
+		queries = append(queries, table.numbering())
+	}
+	if queries = append(queries, s.queries...); len(queries) == 0 {
+		return ""
+	}
+	keyword := "WITH "
+	if s.recursive {
+		keyword = "WITH RECURSIVE "
+	}
+	return keyword + strings.Join(queries, ",\n") + "\n"
+}
+
+// names gives out identifiers that differ in any case, also when a database cuts them short. For each that is taken,
+// it holds the last number tried after it.
+type names map[string]int
+
+func (n names) fresh(hint string) string {
+	const maxHintBytes = 48 // PostgreSQL keeps 63
+	hint = strings.ToValidUTF8(hint[:min(len(hint), maxHintBytes)], "")
+	name := hint
+	for n[schema.Fold(name)] > 0 {
+		n[schema.Fold(hint)]++
+		name = hint + "_" + strconv.Itoa(n[schema.Fold(hint)])
+	}
+	n[schema.Fold(name)] = 1
+	return quoteName(name)
+}

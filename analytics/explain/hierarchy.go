@@ -1,0 +1,67 @@
+package explain
+
+import (
+	"strconv"
+	"time"
+
+	"github.com/joinmap/joinmap/schema/expr"
+	"github.com/joinmap/joinmap/schema/graph"
+)
+
+// hierarchyKey names a WITH query about a table's hierarchy.
+type hierarchyKey struct {
+	table         *graph.Table
+	part, ofValue string
+}
+
+// nodes defines each "row" of a hierarchy with its "parent", which is null at a root, and the "value" of own, if any.
+func (s *statement) nodes(table *graph.Table, own *expr.Expr) string {
+	return s.define(hierarchyKey{table, "nodes", own.Key()}, table.Name+" nodes", func(string) string {
+		node := s.scan(table)
+		parent := node.follow(graph.Path{table.SelfJoin()})
+		columns := []string{node.row() + ` AS "row"`, call("NULLIF", parent.row(), node.row()) + ` AS "parent"`}
+		if own != nil {
+			columns = append(columns, node.writer(table, time.UTC).value(own)+` AS "value"`)
+		}
+		return selection{columns: columns, from: node.clause()}.String()
+	})
+}
+
+// leaves defines, for each "row" of a hierarchy, whether it is a leaf as "value".
+func (s *statement) leaves(table *graph.Table) string {
+	return s.define(hierarchyKey{table: table, part: "leaves"}, table.Name+" leaves", func(string) string {
+		nodes := s.nodes(table, nil)
+		return selection{
+			columns: []string{`"node"."row"`, `"below"."parent" IS NULL AS "value"`},
+			from:    nodes + ` AS "node"` + "\n" + `LEFT OUTER JOIN (SELECT DISTINCT "parent" FROM ` + nodes + `) AS "below" ON "below"."parent" = "node"."row"`,
+		}.String()
+	})
+}
+
+// descent defines a walk down from the roots. It gives each "row" its "level", and the "value" of a hierarchy function,
+// if there is one.
+func (s *statement) descent(table *graph.Table, function *expr.Expr) string {
+	var own *expr.Expr
+	if function != nil {
+		pathless := *function
+		pathless.Path, function, own = nil, &pathless, function.Inner
+	}
+	return s.define(hierarchyKey{table, "descent", function.Key()}, table.Name+" tree", func(self string) string {
+		s.recursive = true
+		nodes := s.nodes(table, own) + ` AS "node"`
+		roots := selection{columns: []string{`"node"."row"`, `CAST(0 AS BIGINT) AS "level"`}, from: nodes, where: `"node"."parent" IS NULL`}
+		children := selection{
+			columns: []string{`"node"."row"`, `"above"."level" + 1`},
+			from:    nodes + "\nJOIN " + self + ` AS "above" ON "above"."row" = "node"."parent"`,
+		}
+		if function != nil {
+			atRoot, below := `"node"."value" IS TRUE`, `"above"."value" OR "node"."value" IS TRUE`
+			if level := strconv.Itoa(function.Index); function.Op == expr.OpAncestorAt {
+				atRoot = cast(when(level+" = 0", `"node"."value"`), function.Type)
+				below = cast(`CASE WHEN "above"."level" + 1 = `+level+` THEN "node"."value" ELSE "above"."value" END`, function.Type)
+			}
+			roots.columns, children.columns = append(roots.columns, atRoot+` AS "value"`), append(children.columns, below)
+		}
+		return roots.String() + unionAll + children.String()
+	})
+}
