@@ -88,9 +88,7 @@ func (h *handlers) rights(ctx context.Context, claimed credentials, caller *atom
 			}
 			return err
 		},
-		Visible: func(name string) bool {
-			return schema.SameName(name, claimed.schemaName) || caller.Load().IsAdmin() || caller.Load().MayView(name)
-		},
+		Visible: func(name string) bool { return caller.Load().IsAdmin() || caller.Load().MayView(name) },
 		UseFolder: func(string) error {
 			if caller.Load().IsAdmin() {
 				return nil

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"strconv"
+	"time"
 
 	"github.com/labstack/echo/v4"
 
@@ -16,6 +17,9 @@ import (
 	"github.com/joinmap/joinmap/schema/expr"
 	"github.com/joinmap/joinmap/schema/graph"
 )
+
+// writeGrace lets a query that ends right at its time limit still send its answer.
+const writeGrace = time.Second
 
 func (h *handlers) RunQuery(c echo.Context, schemaName string, params RunQueryParams) error {
 	format, err := output.Lookup(valueOf(params.Format))
@@ -61,7 +65,7 @@ func (h *handlers) answer(ctx context.Context, response *echo.Response, state *l
 		columns[i] = output.Column{Name: column.Name, Type: column.Expr.Type}
 	}
 	deadline, _ := ctx.Deadline()
-	setContent(response, format.ContentType, deadline)
+	setContent(response, format.ContentType, deadline.Add(writeGrace))
 	if format.Extension != "json" {
 		response.Header().Set(echo.HeaderContentDisposition, `attachment; filename="query.`+format.Extension+`"`)
 	}
