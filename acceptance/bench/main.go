@@ -30,11 +30,13 @@ type bench struct {
 }
 
 var suites = map[string]func(*bench) error{
-	"tpch":     (*bench).tpchSuite,
-	"shuffled": (*bench).shuffledSuite,
-	"load":     (*bench).loadSuite,
-	"csv":      (*bench).csvSuite,
-	"maps":     (*bench).mapsSuite,
+	"tpch":      (*bench).tpchSuite,
+	"shuffled":  (*bench).shuffledSuite,
+	"load":      (*bench).loadSuite,
+	"csv":       (*bench).csvSuite,
+	"maps":      (*bench).mapsSuite,
+	"wide":      (*bench).wideSuite,
+	"dashboard": (*bench).dashboardSuite,
 }
 
 func main() {

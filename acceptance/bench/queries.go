@@ -77,7 +77,7 @@ func (s *session) timeQueries(title string, queries []query) error {
 		results = append(results, r)
 	}
 	s.printMeans(results)
-	if len(failures) > 0 || s.profile == "" {
+	if len(failures) > 0 {
 		return errors.Join(failures...)
 	}
 	return s.saveProfile(func() error {
@@ -106,19 +106,26 @@ func (s *session) timeQuery(q query) (result, error) {
 		return result{}, err
 	}
 	for run, body := range bodies {
-		got, err := engine.DecodeAnswer(body)
-		if err == nil {
-			err = engine.Compare(got, want.Answer)
-		}
-		if err != nil {
+		if err := compareBody(body, want.Answer); err != nil {
 			return result{}, fmt.Errorf("run %d: %w", run+1, err)
 		}
 	}
 	return result{q.Name, q.Kind, times, want.Times}, nil
 }
 
-// saveProfile repeats work for as long as the server takes a CPU profile.
+func compareBody(body []byte, want engine.Answer) error {
+	got, err := engine.DecodeAnswer(body)
+	if err != nil {
+		return err
+	}
+	return engine.Compare(got, want)
+}
+
+// saveProfile repeats work for as long as the server takes a CPU profile, if one is asked for.
 func (s *session) saveProfile(work func() error) error {
+	if s.profile == "" {
+		return nil
+	}
 	var profile bytes.Buffer
 	done := make(chan error, 1)
 	go func() {

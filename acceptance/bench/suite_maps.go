@@ -80,7 +80,7 @@ func (s *session) timeMap(m dataMap) (r result, err error) {
 		}
 		return elapsed, errors.Join(err, s.server.Stream(http.MethodDelete, path, nil, io.Discard))
 	}
-	if r.joinmap, err = measure(min(s.runs, buildRuns), build); err != nil || s.profile == "" {
+	if r.joinmap, err = measure(min(s.runs, buildRuns), build); err != nil {
 		return r, err
 	}
 	return r, s.saveProfile(func() error { _, err := build(); return err })

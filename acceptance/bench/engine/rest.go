@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"os"
 )
 
 // Problem is a request's refusal.
@@ -25,12 +26,26 @@ func (s *Server) Stream(method, path string, body any, out io.Writer) error {
 			return err
 		}
 	}
-	request, err := http.NewRequest(method, s.url+path, &encoded)
+	return s.authorized(method, path, "application/json", &encoded, out)
+}
+
+// Append posts a file to a table's data.
+func (s *Server) Append(path, file string) error {
+	content, err := os.Open(file)
+	if err != nil {
+		return err
+	}
+	defer content.Close()
+	return s.authorized(http.MethodPost, path, "application/octet-stream", content, io.Discard)
+}
+
+func (s *Server) authorized(method, path, contentType string, body io.Reader, out io.Writer) error {
+	request, err := http.NewRequest(method, s.url+path, body)
 	if err != nil {
 		return err
 	}
 	request.Header.Set("Authorization", "Bearer "+s.token)
-	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("Content-Type", contentType)
 	return s.send(request, out)
 }
 

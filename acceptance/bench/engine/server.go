@@ -54,11 +54,8 @@ func Start(binary, dir string, args ...string) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{
-		url: "http://" + addresses[0], debugURL: "http://" + addresses[1], logPath: dir + ".log",
-		client: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: idleConnections, DisableCompression: true}},
-		exited: make(chan struct{}),
-	}
+	s := newServer()
+	s.url, s.debugURL, s.logPath = "http://"+addresses[0], "http://"+addresses[1], dir+".log"
 	if s.token, err = adminToken(dir); err != nil {
 		return nil, err
 	}
@@ -72,20 +69,32 @@ func Start(binary, dir string, args ...string) (*Server, error) {
 	command.Env = append(os.Environ(), "JOINMAP_ADMIN_TOKEN="+s.token)
 	command.Stdout, command.Stderr = log, log
 	started := time.Now()
-	if err := command.Start(); err != nil {
+	if err := s.start(command); err != nil {
 		return nil, err
 	}
-	s.process = command.Process
-	go func() {
-		_ = command.Wait() // Stop kills it, and an earlier end shows in its log
-		close(s.exited)
-	}()
 	if err := s.awaitReady(); err != nil {
 		s.Stop()
 		return nil, fmt.Errorf("start joinmap: %w\n%s", err, s.Log())
 	}
 	s.Startup = time.Since(started)
 	return s, nil
+}
+
+func newServer() *Server {
+	transport := &http.Transport{MaxIdleConnsPerHost: idleConnections, DisableCompression: true}
+	return &Server{client: &http.Client{Transport: transport}, exited: make(chan struct{})}
+}
+
+func (s *Server) start(command *exec.Cmd) error {
+	if err := command.Start(); err != nil {
+		return err
+	}
+	s.process = command.Process
+	go func() {
+		_ = command.Wait() // Stop kills it, and an earlier end shows in its log
+		close(s.exited)
+	}()
+	return nil
 }
 
 // adminToken keeps a random token beside the data folder, since only a folder's first start sets it.
