@@ -2,7 +2,6 @@ package schema
 
 import (
 	"math"
-	"math/big"
 	"math/bits"
 	"strconv"
 )
@@ -120,12 +119,32 @@ func DecimalToDouble(unscaled Int128, scale int) float64 {
 	return v
 }
 
+// DecimalsToDoubles sets each of out to the double nearest to a decimal.
+func DecimalsToDoubles(out []float64, unscaled []int64, scale int) {
+	divisor := math.Pow10(scale)
+	for i, v := range unscaled {
+		if out[i] = float64(v) / divisor; uint64(v+maxExactInteger) > 2*maxExactInteger || scale > maxExactPower {
+			out[i] = DecimalToDouble(Wide(v), scale)
+		}
+	}
+}
+
+// Holds reports whether an exact type has room for an unscaled value.
+func (t Type) Holds(unscaled Int128) bool {
+	if t.Kind == Integer {
+		_, fits := unscaled.Int64()
+		return fits
+	}
+	return unscaled.HasDigits(t.Precision)
+}
+
 // DivideByPow10 returns a/10^n, cut towards zero, and the remainder, which has a's sign.
 func DivideByPow10(a Int128, n int) (quotient, remainder Int128) {
 	if n > wordDigits {
-		q, r := new(big.Int).QuoRem(a.Big(), Pow10(n).Big(), new(big.Int))
-		quotient, _ = WideFromBig(q)
-		remainder, _ = WideFromBig(r)
+		high, low := DivideByPow10(a, wordDigits)
+		quotient, remainder = DivideByPow10(high, n-wordDigits)
+		remainder, _ = remainder.Mul(Pow10(wordDigits))
+		remainder, _ = remainder.Add(low)
 		return quotient, remainder
 	}
 	abs, divisor := a.Abs(), Pow10(n).Lo

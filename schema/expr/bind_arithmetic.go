@@ -78,7 +78,7 @@ func (b *binder) operate(op Op, t schema.Type, x, y *Expr) *Expr {
 	default:
 		result, fits = x.Value.Int.Mul(y.Value.Int)
 	}
-	if !fits || !holds(t, result) {
+	if !fits || !t.Holds(result) {
 		return b.apply(op, t, x, y) // fails only if a row needs it
 	}
 	return literal{t, schema.Value{Int: result}}.expr()

@@ -69,7 +69,7 @@ func (b *binder) intervalOf(o operand, unit string) *interval {
 		size, fits := count.Mul(schema.Wide(unit.size))
 		whole, fraction := schema.DivideByPow10(size, places)
 		parts[unit.part], _ = parts[unit.part].Add(whole)
-		return known && exact && ok && fits && fraction == schema.Int128{} && holds(integerType, parts[unit.part])
+		return known && exact && ok && fits && fraction == schema.Int128{} && integerType.Holds(parts[unit.part])
 	}
 	for more := true; more; more = text != "" {
 		term := intervalTerm.FindStringSubmatch(text[:min(len(text), maxIntervalBytes)])

@@ -222,7 +222,7 @@ func fitExactNumber(l literal, to schema.Type) (schema.Value, fitness) {
 	} else if floor, remainder = schema.DivideByPow10(l.Int, l.Scale-to.Scale); remainder.Hi < 0 {
 		floor, _ = floor.Add(schema.Wide(-1))
 	}
-	switch fits = fits && holds(to, floor); {
+	switch fits = fits && to.Holds(floor); {
 	case !fits && l.Int.Hi < 0:
 		return schema.Value{}, fitBelow
 	case !fits:
@@ -231,13 +231,4 @@ func fitExactNumber(l literal, to schema.Type) (schema.Value, fitness) {
 		return schema.Value{Int: floor}, fitBetween
 	}
 	return schema.Value{Int: floor}, fitExact
-}
-
-// holds reports whether an exact type has room for an unscaled value.
-func holds(t schema.Type, unscaled schema.Int128) bool {
-	if t.Kind == schema.Integer {
-		_, fits := unscaled.Int64()
-		return fits
-	}
-	return unscaled.HasDigits(t.Precision)
 }

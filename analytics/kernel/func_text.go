@@ -1,0 +1,119 @@
+package kernel
+
+import (
+	"math"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/joinmap/joinmap/internal/vector"
+)
+
+func textFunction(name string, arguments int) Kernel {
+	switch name {
+	case "length":
+		return total(runeCount)
+	case "btrim":
+		return total2(strings.Trim)
+	case "ltrim":
+		return total2(strings.TrimLeft)
+	case "rtrim":
+		return total2(strings.TrimRight)
+	case "left":
+		return total2(leftOf)
+	case "right":
+		return total2(rightOf)
+	case "substring":
+		if arguments == 2 {
+			return total2(func(text string, start int64) string { return text[skipRunes(text, max(start, 1)-1):] })
+		}
+		return partial3(substring)
+	case "split_part":
+		return partial3(splitPart)
+	case "strpos":
+		return total2(func(text, part string) int64 {
+			if at := strings.Index(text, part); at >= 0 {
+				return runeCount(text[:at]) + 1
+			}
+			return 0
+		})
+	case "starts_with":
+		return total2(func(text, part string) int64 { return oneIf(strings.HasPrefix(text, part)) })
+	case "ends_with":
+		return total2(func(text, part string) int64 { return oneIf(strings.HasSuffix(text, part)) })
+	case "contains":
+		return total2(func(text, part string) int64 { return oneIf(strings.Contains(text, part)) })
+	}
+	return new(textMaker).function(name)
+}
+
+func runeCount(text string) int64 { return int64(utf8.RuneCountInString(text)) }
+
+// skipRunes returns the byte that follows the first n code points, or the length of a shorter text.
+func skipRunes(text string, n int64) int {
+	if n >= int64(len(text)) {
+		return len(text)
+	}
+	for at := range len(text) {
+		if utf8.RuneStart(text[at]) {
+			if n--; n < 0 {
+				return at
+			}
+		}
+	}
+	return len(text)
+}
+
+// lastRunes returns the byte at which the last n code points start, or 0 in a shorter text.
+func lastRunes(text string, n int64) int {
+	at := len(text)
+	for n > 0 && at > 0 {
+		if at--; utf8.RuneStart(text[at]) {
+			n--
+		}
+	}
+	return at
+}
+
+func leftOf(text string, n int64) string {
+	if n < 0 {
+		return text[:lastRunes(text, -max(n, -math.MaxInt64))]
+	}
+	return text[:skipRunes(text, n)]
+}
+
+func rightOf(text string, n int64) string {
+	if n < 0 {
+		return text[skipRunes(text, -max(n, -math.MaxInt64)):]
+	}
+	return text[lastRunes(text, n):]
+}
+
+func substring(text string, start, count int64) (string, vector.Mark) {
+	if count < 0 {
+		return "", vector.Invalid
+	}
+	if start < 1 {
+		start, count = 1, max(count+start, 1)-1
+	}
+	return leftOf(text[skipRunes(text, start-1):], count), 0
+}
+
+func splitPart(text, separator string, n int64) (string, vector.Mark) {
+	switch {
+	case n == 0:
+		return "", vector.Invalid
+	case separator == "" && (n == 1 || n == -1):
+		return text, 0
+	case separator == "":
+		return "", 0
+	case n < 0:
+		n += int64(strings.Count(text, separator)) + 2
+	}
+	for found := true; found && n > 0; n-- {
+		var part string
+		if part, text, found = strings.Cut(text, separator); n == 1 {
+			return part, 0
+		}
+	}
+	return "", 0
+}
