@@ -63,6 +63,8 @@ func Guard(do func() error) (err error) {
 	defer func() {
 		switch cause := recover().(type) {
 		case nil:
+		case abort:
+			err = cause.err
 		case interface{ Addr() uintptr }:
 			err = schema.Errorf(schema.CodeDamaged, "a stored file could not be read; it may have been cut short")
 		default:
@@ -70,4 +72,14 @@ func Guard(do func() error) (err error) {
 		}
 	}()
 	return do()
+}
+
+type abort struct{ err error }
+
+// Check ends the innermost task or Guard with err, unless err is nil. It spares deep, hot call chains from passing
+// errors that only ever end the work.
+func Check(err error) {
+	if err != nil {
+		panic(abort{err})
+	}
 }

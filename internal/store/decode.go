@@ -59,7 +59,7 @@ func (d *Data) Decode(out *vector.Vector, layout vector.Layout, rows Rows, dicti
 		pick(out.Wides, vector.View[schema.Int128](d.Values), rows)
 	default:
 		out.Reset(vector.Ints, rows.N)
-		d.Packed().Unpack(out.Ints, rows.First, rows.List)
+		vector.Unpack(d.Packed(), out.Ints, rows.First, rows.List)
 		if layout == vector.Wides {
 			out.Widen()
 		}
@@ -70,6 +70,11 @@ func (d *Data) Decode(out *vector.Vector, layout vector.Layout, rows Rows, dicti
 // Packed returns the integers of a packed chunk, or the codes of a coded one.
 func (d *Data) Packed() vector.Packed {
 	return vector.Packed{Bytes: d.Values, Width: d.Width, Base: d.Base, Scale: d.Scale}
+}
+
+// IsNull reports whether a row of the chunk is null.
+func (d *Data) IsNull(row int) bool {
+	return d.Nulls != 0 && (d.Nulls == d.Rows || d.Validity[uint(row)/8]>>(uint(row)%8)&1 == 0)
 }
 
 // MarkNulls marks the positions of out, which has no marks yet, whose rows are null.

@@ -75,7 +75,7 @@ func (c *ColumnWriter) EncodeMap(slots []uint32) *Encoded {
 }
 
 func (e *Encoded) encodeNulls(marks []vector.Mark) {
-	if !slices.ContainsFunc(marks, func(mark vector.Mark) bool { return mark != 0 }) {
+	if !vector.AnyMarked(marks) {
 		return
 	}
 	validity := e.buffer((len(marks) + 7) / 8)
@@ -144,7 +144,7 @@ func (e *Encoded) encodeInts(values []int64, marks []vector.Mark) {
 
 func (e *Encoded) pack(values []int64, marks []vector.Mark) {
 	e.data.Values = e.buffer(len(values) * e.data.Width)
-	e.data.Packed().Pack(0, values)
+	vector.Pack(e.data.Packed(), 0, values)
 	e.zeroNulls(marks)
 }
 

@@ -111,3 +111,21 @@ func Fill[T any](out []T, value T) {
 		copy(out[done:], out[:done])
 	}
 }
+
+// Put overwrites v from position first on with part, which has v's layout. Marks are kept only if v has them.
+// Calls for different positions may run at once.
+func (v *Vector) Put(first int, part *Vector) {
+	switch v.Layout {
+	case Wides:
+		copy(v.Wides[first:], part.Wides)
+	case Floats:
+		copy(v.Floats[first:], part.Floats)
+	case Strings:
+		copy(v.Strings[first:], part.Strings)
+	default:
+		copy(v.Ints[first:], part.Ints)
+	}
+	if len(v.Marks) != 0 {
+		copy(v.Marks[first:], part.Marks)
+	}
+}

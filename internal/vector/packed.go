@@ -8,34 +8,64 @@ type Packed struct {
 	Base, Scale int64
 }
 
-// Unpack fills out with the values from first on, or, if list is not nil, with those at first plus each of list.
-func (p Packed) Unpack(out []int64, first int, list []uint32) {
+// Integer is the types in which integers are computed: values, and indexes such as rows, codes and groups.
+type Integer interface{ int64 | uint32 }
+
+// NewPacked returns room for n values from least to greatest, which lie in steps of scale.
+func NewPacked(n int, least, greatest, scale int64) Packed {
+	width := WidthFor(uint64(greatest-least) / uint64(scale))
+	return Packed{View[byte](make([]uint64, n*width/8+1))[:n*width], width, least, scale}
+}
+
+// Affine returns the same memory, read as value*factor + offset.
+func (p Packed) Affine(factor, offset int64) Packed {
+	p.Base, p.Scale = p.Base*factor+offset, p.Scale*factor
+	return p
+}
+
+// At returns the value at position i.
+func (p Packed) At(i int) int64 { return p.Base + int64(p.raw(i))*p.Scale }
+
+func (p Packed) raw(i int) uint64 {
 	switch p.Width {
 	case 1:
-		unpack(out, p.Bytes, first, list, p.Base, p.Scale)
+		return uint64(p.Bytes[i])
 	case 2:
-		unpack(out, View[uint16](p.Bytes), first, list, p.Base, p.Scale)
+		return uint64(View[uint16](p.Bytes)[i])
 	case 4:
-		unpack(out, View[uint32](p.Bytes), first, list, p.Base, p.Scale)
+		return uint64(View[uint32](p.Bytes)[i])
+	}
+	return View[uint64](p.Bytes)[i]
+}
+
+// Unpack fills out with the values from first on, or, if list is not nil, with those at first plus each of list.
+func Unpack[T Integer](p Packed, out []T, first int, list []uint32) {
+	switch p.Width {
+	case 1:
+		unpack(out, p.Bytes, first, list, T(p.Base), T(p.Scale))
+	case 2:
+		unpack(out, View[uint16](p.Bytes), first, list, T(p.Base), T(p.Scale))
+	case 4:
+		unpack(out, View[uint32](p.Bytes), first, list, T(p.Base), T(p.Scale))
 	default:
-		unpack(out, View[uint64](p.Bytes), first, list, p.Base, p.Scale)
+		unpack(out, View[uint64](p.Bytes), first, list, T(p.Base), T(p.Scale))
 	}
 }
 
-func unpack[T Unsigned](out []int64, raws []T, first int, list []uint32, base, scale int64) {
+func unpack[T Integer, Raw Unsigned](out []T, raws []Raw, first int, list []uint32, base, scale T) {
 	if list == nil {
 		for i, raw := range raws[first:][:len(out)] {
-			out[i] = base + int64(raw)*scale
+			out[i] = base + T(raw)*scale
 		}
 		return
 	}
 	for i, at := range list[:len(out)] {
-		out[i] = base + int64(raws[first+int(at)])*scale
+		out[i] = base + T(raws[first+int(at)])*scale
 	}
 }
 
 // Pack stores values from position first on. Each must be one that p can hold, or else stores an arbitrary one.
-func (p Packed) Pack(first int, values []int64) {
+func Pack[T Integer](p Packed, first int, values []T) {
 	switch p.Width {
 	case 1:
 		pack(p.Bytes[first:], values, p.Base, p.Scale)
@@ -48,16 +78,16 @@ func (p Packed) Pack(first int, values []int64) {
 	}
 }
 
-func pack[T Unsigned](raws []T, values []int64, base, scale int64) {
+func pack[T Integer, Raw Unsigned](raws []Raw, values []T, base, scale int64) {
 	raws = raws[:len(values)]
 	if scale == 1 {
 		for i, value := range values {
-			raws[i] = T(value - base)
+			raws[i] = Raw(int64(value) - base)
 		}
 		return
 	}
 	divisor := newExactDivisor(uint64(scale))
 	for i, value := range values {
-		raws[i] = T(divisor.divide(uint64(value - base)))
+		raws[i] = Raw(divisor.divide(uint64(int64(value) - base)))
 	}
 }

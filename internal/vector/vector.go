@@ -1,7 +1,11 @@
 // Package vector holds runs of column values in memory: what sources produce, storage decodes and kernels compute on.
 package vector
 
-import "github.com/joinmap/joinmap/schema"
+import (
+	"bytes"
+
+	"github.com/joinmap/joinmap/schema"
+)
 
 // Mark says why a position has no value. Marks combine with |.
 type Mark = uint8
@@ -149,3 +153,6 @@ func Of(layout Layout, values ...schema.Value) *Vector {
 	}
 	return v
 }
+
+// AnyMarked reports whether any of marks is set.
+func AnyMarked(marks []Mark) bool { return bytes.Count(marks, []byte{0}) != len(marks) }

@@ -1,0 +1,165 @@
+package exec
+
+import (
+	"github.com/joinmap/joinmap/analytics/kernel"
+	"github.com/joinmap/joinmap/analytics/plan"
+)
+
+// feed is the rows that some aggregates count, and the running tallies of those aggregates.
+type feed struct {
+	feedKey
+	tallies []*tally
+	sampled *plan.Node // the argument of quantiles, whose values are all kept
+
+	filter, present checked
+	grainSlots      *op
+	samples         checked
+	once            *onceEach
+	quantiles       sampleGroups
+}
+
+// feedKey says which rows count. Each of its fields may be nil.
+type feedKey struct {
+	condition *plan.Node // must be true
+	needed    *plan.Node // must not be null
+	grain     *plan.Hop  // must be reached
+	// With perGrain, one row counts for each group and grain row; with perValue, one for each group and value;
+	// with both, a second value for a grain row is an error, which names culprit.
+	perGrain bool
+	perValue *plan.Node
+	culprit  string
+}
+
+// tally is an accumulator at its place in the states.
+type tally struct {
+	*kernel.Accumulator
+	word, text int
+	arg        *plan.Node // nil for a count
+	op         *op
+}
+
+func (t *tally) in(states kernel.States) kernel.States { return states.From(t.word, t.text) }
+
+// feedState is what one worker keeps for a feed, beside the states.
+type feedState struct {
+	firsts  firstRows
+	samples []kernel.Samples
+}
+
+func (g *grouping) feed(key feedKey, sampled *plan.Node) *feed {
+	for _, f := range g.feeds {
+		if f.feedKey == key && (sampled == nil || f.sampled == nil || f.sampled == sampled) {
+			if sampled != nil {
+				f.sampled = sampled
+			}
+			return f
+		}
+	}
+	g.feeds = append(g.feeds, &feed{feedKey: key, sampled: sampled})
+	return g.feeds[len(g.feeds)-1]
+}
+
+func (g *grouping) tally(f *feed, accumulator *kernel.Accumulator, arg *plan.Node) *tally {
+	for _, t := range f.tallies {
+		if t.Accumulator == accumulator && t.arg == arg {
+			return t
+		}
+	}
+	t := &tally{Accumulator: accumulator, word: g.layout.WordStride, text: g.layout.TextStride, arg: arg}
+	g.layout.WordStride += accumulator.Words
+	g.layout.TextStride += accumulator.Texts
+	f.tallies = append(f.tallies, t)
+	return t
+}
+
+func (fd *feed) compile(g *grouping) {
+	if fd.condition != nil {
+		fd.filter = g.checked(fd.condition)
+	}
+	if fd.needed != nil {
+		fd.present = g.checked(fd.needed)
+	}
+	if fd.grain != nil && !fd.grain.Total {
+		fd.grainSlots = g.slots(fd.grain)
+	}
+	if fd.perGrain || fd.perValue != nil {
+		fd.once = g.newOnceEach(fd)
+	} else {
+		fd.compileArguments(g.program)
+	}
+}
+
+func (fd *feed) compileArguments(p *program) {
+	for _, t := range fd.tallies {
+		if t.arg != nil {
+			t.op = p.value(t.arg)
+		}
+	}
+	if fd.sampled != nil {
+		fd.samples = p.checked(fd.sampled)
+	}
+}
+
+// add takes a block whose rows are in groups.
+func (fd *feed) add(g *grouping, p *partial, state *feedState, f *frame, groups []uint32) {
+	if fd.condition != nil || fd.needed != nil || fd.grainSlots != nil {
+		p.routed = append(p.routed[:0], groups...)
+		groups = p.routed
+	}
+	if fd.grainSlots != nil {
+		kernel.DropOrphans(groups, f.indexes(fd.grainSlots))
+	}
+	if fd.condition != nil {
+		kernel.DropUnlessTrue(groups, fd.filter.values(f, groups))
+	}
+	if fd.needed != nil {
+		kernel.DropMarked(groups, fd.present.values(f, groups).Marks)
+	}
+	if fd.once != nil {
+		fd.once.add(g, &state.firsts, f, groups)
+	} else {
+		fd.accumulate(g, p.states, state, f, groups)
+	}
+}
+
+func (fd *feed) accumulate(g *grouping, states kernel.States, state *feedState, f *frame, groups []uint32) {
+	for _, t := range fd.tallies {
+		if t.op == nil {
+			t.Add(t.in(states), groups, nil)
+		} else {
+			t.Add(t.in(states), groups, f.values(t.op))
+		}
+	}
+	if fd.sampled != nil {
+		samples := kernel.CollectSamples(groups, f.values(fd.samples.op).Floats)
+		g.charge(sampleBytes * len(samples.Words))
+		state.samples = append(state.samples, samples)
+	}
+}
+
+// merge adds from, whose groups become targets, to into.
+func (fd *feed) merge(g *grouping, into, from *feedState, targets []uint32, last bool) {
+	if fd.once != nil {
+		fd.once.merge(g, &into.firsts, &from.firsts, targets, last)
+	}
+	if g.direct.op == nil {
+		g.each(len(from.samples), func(_, part int) { renumber(from.samples[part].Groups, targets) })
+	}
+	into.samples = append(into.samples, from.samples...)
+}
+
+func renumber[T int64 | uint32](groups []T, targets []uint32) {
+	for i, group := range groups {
+		groups[i] = T(targets[group])
+	}
+}
+
+func (fd *feed) finish(g *grouping, state *feedState) {
+	if fd.once != nil {
+		fd.once.finish(g, fd, state)
+	}
+	if fd.sampled != nil {
+		fd.quantiles = groupSamples(state.samples, g.merged.size())
+		state.samples = nil
+	}
+}

@@ -1,0 +1,145 @@
+package exec
+
+import (
+	"context"
+
+	"github.com/joinmap/joinmap/analytics/kernel"
+	"github.com/joinmap/joinmap/analytics/plan"
+	"github.com/joinmap/joinmap/internal/parallel"
+)
+
+// backgroundRows is the smallest map whose reverse a query does not wait for.
+const backgroundRows = 1 << 20
+
+// reverseMap lists each parent's children.
+type reverseMap struct {
+	starts   []uint32 // by parent slot, and one more: where its children start
+	children []uint32 // rows, by parent; nil if the map is sorted, so that the starts are rows themselves
+}
+
+func isSorted(dataMap *plan.Column) bool {
+	last := int64(0)
+	for _, chunk := range dataMap.Chunks {
+		if !chunk.Sorted || chunk.Min < last {
+			return false
+		}
+		last = chunk.Max
+	}
+	return true
+}
+
+// reverseMap returns the reverse of the map to a hop, or nil if that is not at hand yet.
+func (r *run) reverseMap(hop *plan.Hop) *reverseMap {
+	key, dataMap, parents := cacheKey{hop.Map.ID, cachedReverseMap}, hop.Map, hop.Rows
+	if cached, ok := r.Cache.get(key).(*reverseMap); ok {
+		return cached
+	}
+	sorted, bytes := isSorted(dataMap), 4*parents
+	if !sorted {
+		bytes += 4 * dataMap.Rows
+	}
+	if !r.Cache.reserve(key, bytes) {
+		return nil
+	}
+	cache, files := r.Cache, r.Files
+	build := func() (built *reverseMap) {
+		defer cache.abandon(key)
+		reader := files.NewReader(context.Background())
+		defer reader.Close()
+		// A failure costs only the shortcut; the scan meets the same cause, and reports it.
+		_ = parallel.Guard(func() error {
+			built = reverse(openColumn(reader, dataMap), sorted)
+			cache.put(key, built)
+			return nil
+		})
+		return built
+	}
+	if dataMap.Rows < backgroundRows {
+		return build()
+	}
+	go build()
+	return nil
+}
+
+func reverse(dataMap *column, sorted bool) *reverseMap {
+	// Counts sit two places on, so that placing the children leaves each start one place on.
+	places := make([]uint32, dataMap.Hi+3)
+	for segment := range dataMap.Chunks {
+		for _, slot := range dataMap.slots(segment) {
+			places[uint(slot)+2]++
+		}
+	}
+	for i := range places[1:] {
+		places[i+1] += places[i]
+	}
+	if sorted {
+		return &reverseMap{starts: places[1:]}
+	}
+	children := make([]uint32, dataMap.Rows)
+	for segment := range dataMap.Chunks {
+		for i, slot := range dataMap.slots(segment) {
+			place := &places[uint(slot)+1]
+			children[*place] = uint32(segment*dataMap.SegmentRows + i)
+			*place++
+		}
+	}
+	return &reverseMap{places[:len(places)-1], children}
+}
+
+// drive makes the scan visit only the children of some parents. Until the reverse map is there, it tests every row.
+func (s *scan) drive(parent *plan.Hop, parents slotSet) {
+	dataMap := s.column(parent.Map)
+	switch reversed := s.reverseMap(parent); {
+	case reversed == nil:
+		s.sieves = append(s.sieves, setSieve(dataMap, parents))
+	case reversed.children == nil:
+		s.driver = func(mask kernel.Bitmap, first, n int) {
+			slots := dataMap.slots(first / s.origin.SegmentRows)[first%s.origin.SegmentRows:][:n]
+			reversed.markRuns(mask, uint(first), uint(n), parents, slots[0], slots[n-1])
+		}
+	default:
+		sets := s.children(reversed, parents)
+		s.driver = func(mask kernel.Bitmap, first, _ int) {
+			for _, set := range sets {
+				if set != nil {
+					mask.Union(set[first/64:])
+				}
+			}
+		}
+	}
+}
+
+// markRuns marks the children of parents among n rows from first on, whose own parents lie from lo to hi.
+func (m *reverseMap) markRuns(mask kernel.Bitmap, first, n uint, parents slotSet, lo, hi uint32) {
+	parents.eachOfWords((int(lo)+slotBias)/64, (int(hi)+slotBias)/64+1, func(slots []uint32) {
+		for _, slot := range slots {
+			if slot >= lo && slot <= hi {
+				mask.AddRange(max(uint(m.starts[slot]), first)-first, min(uint(m.starts[slot+1])-first, n))
+			}
+		}
+	})
+}
+
+// children returns sets of rows that together are the children of parents. Workers fill one each, and need no locks.
+func (s *scan) children(m *reverseMap, parents slotSet) []kernel.Bitmap {
+	const maxSets, partWords = 4, 64
+	sets := make([]kernel.Bitmap, min(s.Workers, maxSets))
+	parallel.Check(parallel.For(s.ctx, len(sets), (len(parents)+partWords-1)/partWords, func(worker, part int) error {
+		parents.eachOfWords(part*partWords, min(len(parents), (part+1)*partWords), func(slots []uint32) {
+			if sets[worker] == nil {
+				s.charge(s.origin.Rows / 8)
+				sets[worker] = kernel.NewBitmap(s.origin.Rows)
+			}
+			set := sets[worker]
+			for _, slot := range slots {
+				if int(slot)+1 < len(m.starts) {
+					for _, row := range m.children[m.starts[slot]:m.starts[slot+1]] {
+						set.Add(uint(row))
+					}
+				}
+			}
+		})
+		return nil
+	}))
+	return sets
+}

@@ -1,0 +1,152 @@
+package exec
+
+import (
+	"math"
+
+	"github.com/joinmap/joinmap/analytics/kernel"
+	"github.com/joinmap/joinmap/analytics/plan"
+	"github.com/joinmap/joinmap/internal/vector"
+)
+
+// morselBlocks is the blocks in a morsel, the unit of work. Filters run on a morsel at once, so that the few rows that
+// pass still fill a block.
+const morselBlocks = 16
+
+// scan finds the rows of a program's origin that pass some conditions. A morsel's rows come from the driver, pass the
+// sieves as a bitmap or, once they are few, as a list, and then pass the steps a block at a time.
+type scan struct {
+	*program
+	// driver sets the bits of the candidates among n rows from first on. If it is nil, all rows are candidates.
+	driver func(mask kernel.Bitmap, first, n int)
+	sieves []*sieve
+	steps  []checked
+	// allowHoles lets a block in which most rows pass come as a run, with frame.holes set.
+	allowHoles bool
+}
+
+func (s *scan) morselRows() int { return min(morselBlocks*s.BlockRows, s.origin.SegmentRows) }
+
+func (s *scan) morsels() int { return (s.origin.Rows + s.morselRows() - 1) / s.morselRows() }
+
+// all emits every passing row, on the workers.
+func (s *scan) all(emit func(worker int, f *frame)) {
+	crew := s.newCrew()
+	defer crew.release()
+	s.each(s.morsels(), func(worker, morsel int) {
+		s.morsel(crew.frame(worker), morsel, func(f *frame) { emit(worker, f) })
+	})
+}
+
+// morsel emits one morsel's passing rows, in order.
+func (s *scan) morsel(f *frame, morsel int, emit func(*frame)) {
+	first := morsel * s.morselRows()
+	var pending [maxSieves]chunkSieve
+	if remaining, rest := s.maskMorsel(f, first, pending[:0]); remaining != 0 {
+		s.emitMorsel(f, first, remaining, rest, emit)
+	}
+}
+
+// maskMorsel sets f.mask to the rows that may pass, and returns their number and the sieves that are still to apply.
+func (s *scan) maskMorsel(f *frame, first int, pending []chunkSieve) (int, []chunkSieve) {
+	n, segment := min(s.morselRows(), s.origin.Rows-first), first/s.origin.SegmentRows
+	for _, sieve := range s.sieves {
+		switch test, verdict := sieve.forChunk(sieve.column.Chunks[segment]); verdict {
+		case nonePass:
+			return 0, nil
+		case somePass:
+			pending = append(pending, chunkSieve{test, sieve.column})
+		case allPass:
+		}
+	}
+	f.mask = vector.Sized(f.mask, (n+63)/64)
+	remaining := n
+	if s.driver == nil {
+		vector.Fill(f.mask, math.MaxUint64)
+		f.mask[len(f.mask)-1] >>= -n & 63
+	} else {
+		clear(f.mask)
+		s.driver(f.mask, first, n)
+		remaining = f.mask.Count()
+	}
+	rest := pending[:0]
+	for _, sieve := range pending {
+		if !sieve.prefersMask(segment, remaining, n) {
+			rest = append(rest, sieve)
+			continue
+		}
+		sieve.mask(f.mask, segment, first%s.origin.SegmentRows, n)
+		remaining = f.mask.Count()
+	}
+	return remaining, rest
+}
+
+func (s *scan) emitMorsel(f *frame, first, remaining int, sieves []chunkSieve, emit func(*frame)) {
+	n, segment := min(s.morselRows(), s.origin.Rows-first), first/s.origin.SegmentRows
+	f.selection = vector.Sized(f.selection, remaining+kernel.MembersSlack)
+	holey := s.allowHoles && len(s.steps) == 0 && 3*remaining > 2*n
+	if len(sieves) == 0 && (remaining == n || holey) {
+		for at := 0; at < n; at += s.BlockRows {
+			if f.setRun(first+at, min(s.BlockRows, n-at)); remaining != n {
+				f.holes = f.mask[at/64 : (at+f.rows.N+63)/64]
+			}
+			s.emitBlock(f, f.selection, emit)
+		}
+		return
+	}
+	slots := f.mask.Members(f.selection, uint32(first+1))
+	for _, sieve := range sieves {
+		slots = sieve.keep(slots, segment, -1-segment*s.origin.SegmentRows)
+	}
+	for ; len(slots) != 0; slots = slots[min(s.BlockRows, len(slots)):] {
+		f.setList(segment, slots[:min(s.BlockRows, len(slots))])
+		s.emitBlock(f, slots, emit)
+	}
+}
+
+// emitBlock narrows the frame's block by each step, with room for its slots in scratch, and emits what is left.
+func (s *scan) emitBlock(f *frame, scratch []uint32, emit func(*frame)) {
+	for _, step := range s.steps {
+		condition := step.values(f, nil)
+		switch kept := kernel.KeepTrue(scratch, f.slots(), condition); len(kept) {
+		case 0:
+			return
+		case f.rows.N:
+		default:
+			f.setList(f.segment, kept)
+		}
+	}
+	emit(f)
+}
+
+// passing returns the slots of the origin for which conditions that cannot fail all hold.
+func (p *program) passing(conditions []*plan.Node) slotSet {
+	p.charge(p.origin.Rows / 8)
+	set, s := newSlotSet(p.origin.Rows), p.newScan(conditions, allRows)
+	crew := p.newCrew()
+	defer crew.release()
+	p.each(s.morsels(), func(worker, morsel int) {
+		var pending [maxSieves]chunkSieve
+		f, first := crew.frame(worker), morsel*s.morselRows()
+		switch remaining, rest := s.maskMorsel(f, first, pending[:0]); {
+		case remaining == 0:
+		case len(rest) == 0 && len(s.steps) == 0:
+			copy(set.rows(first), f.mask)
+		default:
+			s.emitMorsel(f, first, remaining, rest, func(f *frame) {
+				for _, slot := range f.slots() {
+					set.add(slot)
+				}
+			})
+		}
+	})
+	if !p.origin.Total {
+		p.demand = 1
+		all := p.value(p.planner.And(conditions))
+		p.visitNoRow(func(f *frame) {
+			if len(kernel.KeepTrue([]uint32{0}, f.slots(), f.values(all))) != 0 {
+				set.add(0)
+			}
+		})
+	}
+	return set
+}

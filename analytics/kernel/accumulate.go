@@ -1,0 +1,93 @@
+package kernel
+
+import (
+	"math/bits"
+
+	"github.com/joinmap/joinmap/internal/vector"
+	"github.com/joinmap/joinmap/schema"
+)
+
+// Accumulator keeps one running aggregate in States that start at its own words and texts.
+type Accumulator struct {
+	Words, Texts int
+	// Add counts each value in its group.
+	Add func(s States, groups []uint32, values *vector.Vector)
+	// Merge adds the groups of from, starting at first, to the target groups of into.
+	Merge func(into States, targets []uint32, from States, first uint32)
+	// Result gives the aggregate of each group, which is arbitrary for a group with no values.
+	Result func(out *vector.Vector, s States, groups []uint32)
+}
+
+// eachPair makes a Merge from a function of two groups' words.
+func eachPair(merge func(into, from []int64)) func(States, []uint32, States, uint32) {
+	return func(into States, targets []uint32, from States, first uint32) {
+		for i, target := range targets {
+			merge(into.Words[into.at(target):], from.Words[from.at(first+uint32(i)):])
+		}
+	}
+}
+
+func mergeSums(into States, targets []uint32, from States, first uint32) {
+	for i, target := range targets {
+		*into.Word(target) += *from.Word(first + uint32(i))
+	}
+}
+
+func firstWords(out *vector.Vector, s States, groups []uint32) {
+	out.Reset(vector.Ints, len(groups))
+	for i, group := range groups {
+		out.Ints[i] = *s.Word(group)
+	}
+}
+
+// Count counts rows, and needs no values.
+var Count = &Accumulator{Words: 1, Merge: mergeSums, Result: firstWords,
+	Add: func(s States, groups []uint32, _ *vector.Vector) {
+		for _, group := range groups {
+			s.Words[s.at(group)]++
+		}
+	},
+}
+
+// NarrowSum sums Ints whose sum is known to fit 64 bits.
+var NarrowSum = &Accumulator{Words: 1, Merge: mergeSums, Result: firstWords,
+	Add: func(s States, groups []uint32, values *vector.Vector) {
+		for i, value := range values.Ints[:len(groups)] {
+			s.Words[s.at(groups[i])] += value
+		}
+	},
+}
+
+// WideSum sums Ints or Wides in 192 bits, so that only a final sum overflows, whatever the order of the rows.
+var WideSum = &Accumulator{Words: 3,
+	Add: func(s States, groups []uint32, values *vector.Vector) {
+		if values.Layout == vector.Ints {
+			for i, value := range values.Ints {
+				add192(s.Words[s.at(groups[i]):], value, value>>63, value>>63)
+			}
+			return
+		}
+		for i, value := range values.Wides {
+			add192(s.Words[s.at(groups[i]):], int64(value.Lo), value.Hi, value.Hi>>63)
+		}
+	},
+	Merge: eachPair(func(into, from []int64) { add192(into, from[0], from[1], from[2]) }),
+	Result: func(out *vector.Vector, s States, groups []uint32) {
+		out.Reset(vector.Wides, len(groups))
+		for i, group := range groups {
+			words := s.Words[s.at(group):]
+			out.Wides[i] = schema.Int128{Lo: uint64(words[0]), Hi: words[1]}
+			if words[2] != words[1]>>63 || !out.Wides[i].HasDigits(schema.MaxPrecision) {
+				flagRow(out, i, vector.Overflow)
+			}
+		}
+	},
+}
+
+func add192(sum []int64, low, middle, high int64) {
+	sum = sum[:3]
+	a, carry := bits.Add64(uint64(sum[0]), uint64(low), 0)
+	b, carry := bits.Add64(uint64(sum[1]), uint64(middle), carry)
+	c, _ := bits.Add64(uint64(sum[2]), uint64(high), carry)
+	sum[0], sum[1], sum[2] = int64(a), int64(b), int64(c)
+}

@@ -1,0 +1,100 @@
+package kernel
+
+import (
+	"cmp"
+
+	"github.com/joinmap/joinmap/internal/hashtable"
+	"github.com/joinmap/joinmap/internal/vector"
+	"github.com/joinmap/joinmap/schema/expr"
+)
+
+// oneIf compiles to no branch.
+func oneIf(b bool) int64 {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+// Compare compares two vectors of one layout.
+func Compare(op expr.Op) Kernel {
+	equality := op == expr.OpEqual || op == expr.OpNotEqual
+	swap := op == expr.OpGreater || op == expr.OpLessEqual
+	negate := oneIf(op == expr.OpNotEqual || op == expr.OpLessEqual || op == expr.OpGreaterEqual)
+	return func(out *vector.Vector, args []*vector.Vector) {
+		strict(out, vector.Ints, args)
+		a, b := args[0], args[1]
+		if swap {
+			a, b = b, a
+		}
+		switch a.Layout {
+		case vector.Strings:
+			compareOrdered(out.Ints, a.Strings, b.Strings, equality, negate)
+		case vector.Floats:
+			for i := range out.Ints {
+				x, y := floatWord(a.Floats[i]), floatWord(b.Floats[i])
+				out.Ints[i] = oneIf(equality && x == y || !equality && x < y) ^ negate
+			}
+		case vector.Wides:
+			wanted := int(oneIf(equality) - 1)
+			for i := range out.Ints {
+				out.Ints[i] = oneIf(a.Wides[i].Compare(b.Wides[i]) == wanted) ^ negate
+			}
+		default:
+			compareOrdered(out.Ints, a.Ints, b.Ints, equality, negate)
+		}
+	}
+}
+
+func compareOrdered[T cmp.Ordered](out []int64, a, b []T, equality bool, negate int64) {
+	a, b = a[:len(out)], b[:len(out)]
+	if equality {
+		for i := range out {
+			out[i] = oneIf(a[i] == b[i]) ^ negate
+		}
+		return
+	}
+	for i := range out {
+		out[i] = oneIf(a[i] < b[i]) ^ negate
+	}
+}
+
+// Between tests whether Ints lie from lo to hi, where lo may be above hi.
+func Between(lo, hi int64) Kernel {
+	return func(out *vector.Vector, args []*vector.Vector) {
+		strict(out, vector.Ints, args)
+		if lo > hi {
+			clear(out.Ints)
+			return
+		}
+		for i, value := range args[0].Ints {
+			out.Ints[i] = oneIf(uint64(value-lo) <= uint64(hi-lo))
+		}
+	}
+}
+
+// In returns a maker of kernels that test for membership in values, which have their argument's layout.
+func In(values *vector.Vector) func() Kernel {
+	var (
+		set  hashtable.Table
+		keys KeyColumns
+	)
+	keys.AddValues(values)
+	set.Insert(keys.Keys, make([]uint32, values.Len()))
+	return func() Kernel {
+		var (
+			keys KeyColumns
+			ids  []uint32
+		)
+		return func(out *vector.Vector, args []*vector.Vector) {
+			strict(out, vector.Ints, args)
+			keys.Reset()
+			keys.AddValues(args[0])
+			ids = vector.Sized(ids, len(out.Ints))
+			set.Find(keys.Keys, ids)
+			for i, id := range ids {
+				out.Ints[i] = oneIf(id != hashtable.Missing)
+			}
+		}
+	}
+}

@@ -1,0 +1,128 @@
+package kernel
+
+import (
+	"math"
+
+	"github.com/joinmap/joinmap/internal/hashtable"
+	"github.com/joinmap/joinmap/internal/vector"
+)
+
+const signBit = 1 << 63
+
+// floatWord maps doubles to integers of the same order, in which both zeros are equal and NaN is one value above all.
+func floatWord(v float64) uint64 {
+	if math.IsNaN(v) {
+		v = math.NaN()
+	}
+	word := math.Float64bits(v + 0)
+	return word ^ (uint64(int64(word)>>63) | signBit)
+}
+
+func floatOfWord(word uint64) float64 {
+	return math.Float64frombits(word ^ (uint64(int64(^word)>>63) | signBit))
+}
+
+// KeyColumns lays vectors out as hash keys that are equal where the values are. It reuses its buffers after Reset,
+// and may refer to the vectors.
+type KeyColumns struct {
+	hashtable.Keys
+	buffers [][]int64
+	texts   [][]string
+}
+
+// Reset removes all columns.
+func (k *KeyColumns) Reset() { k.Words, k.Strings = k.Words[:0], k.Strings[:0] }
+
+// AddWords adds a column of n words, for the caller to fill.
+func (k *KeyColumns) AddWords(n int) []int64 {
+	words := nextBuffer(&k.buffers, len(k.Words), n)
+	k.Words = append(k.Words, words)
+	return words
+}
+
+func nextBuffer[T any](buffers *[][]T, at, n int) []T {
+	for len(*buffers) <= at {
+		*buffers = append(*buffers, nil)
+	}
+	(*buffers)[at] = vector.Sized((*buffers)[at], n)
+	return (*buffers)[at]
+}
+
+// AddValues adds v's values, with zero in place of each marked one.
+func (k *KeyColumns) AddValues(v *vector.Vector) {
+	n := v.Len()
+	switch {
+	case v.Layout == vector.Strings && len(v.Marks) == 0:
+		k.Strings = append(k.Strings, v.Strings)
+	case v.Layout == vector.Strings:
+		texts := nextBuffer(&k.texts, len(k.Strings), n)
+		copy(texts, v.Strings)
+		k.Strings = append(k.Strings, zeroMarked(texts, v.Marks))
+	case v.Layout == vector.Wides:
+		high, low := k.AddWords(n), k.AddWords(n)
+		for i, value := range v.Wides {
+			high[i], low[i] = value.Hi, int64(value.Lo)
+		}
+		zeroMarked(high, v.Marks)
+		zeroMarked(low, v.Marks)
+	case v.Layout == vector.Floats:
+		words := k.AddWords(n)
+		for i, value := range v.Floats {
+			words[i] = int64(floatWord(value))
+		}
+		zeroMarked(words, v.Marks)
+	case len(v.Marks) == 0:
+		k.Words = append(k.Words, v.Ints)
+	default:
+		words := k.AddWords(n)
+		copy(words, v.Ints)
+		zeroMarked(words, v.Marks)
+	}
+}
+
+// AddNulls adds a column that tells v's marked positions from its zeros.
+func (k *KeyColumns) AddNulls(v *vector.Vector) {
+	words := k.AddWords(v.Len())
+	clear(words)
+	for i, mark := range v.Marks {
+		words[i] = int64(min(mark, 1))
+	}
+}
+
+func zeroMarked[T any](values []T, marks []vector.Mark) []T {
+	var zero T
+	for i, mark := range marks {
+		if mark != 0 {
+			values[i] = zero
+		}
+	}
+	return values
+}
+
+// ZeroMarked sets the indexes at marked positions to 0.
+func ZeroMarked(indexes []uint32, marks []vector.Mark) {
+	for i, mark := range marks {
+		indexes[i] &= uint32(min(mark, 1)) - 1
+	}
+}
+
+// Grouped returns a copy of the keys of the rows that are in a group, and their positions.
+func (k *KeyColumns) Grouped(groups []uint32) (hashtable.Keys, []uint32) {
+	positions, n := make([]uint32, len(groups)), int64(0)
+	for i, group := range groups {
+		positions[n] = uint32(i)
+		n += oneIf(group != NoGroup)
+	}
+	return hashtable.Keys{Words: pickColumns(k.Words, positions[:n]), Strings: pickColumns(k.Strings, positions[:n])}, positions[:n]
+}
+
+func pickColumns[T any](columns [][]T, positions []uint32) (picked [][]T) {
+	for _, column := range columns {
+		values := make([]T, len(positions))
+		for i, at := range positions {
+			values[i] = column[at]
+		}
+		picked = append(picked, values)
+	}
+	return picked
+}

@@ -1,0 +1,88 @@
+package kernel
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/joinmap/joinmap/internal/vector"
+)
+
+// NoGroup is the group of a row that must not count. It has a state like any other, which nothing reads, so that
+// accumulators need no branch.
+const NoGroup = math.MaxUint32
+
+// States holds the running aggregates of every group, a row for each, so that a group costs one cache miss.
+// All zeros is the state of a group with no rows.
+type States struct {
+	Words      []int64
+	Texts      []string
+	WordStride int
+	TextStride int
+}
+
+// Grow makes room for the given number of groups.
+func (s *States) Grow(groups int) {
+	s.Words = growZeroed(s.Words, (groups+1)*s.WordStride)
+	s.Texts = growZeroed(s.Texts, (groups+1)*s.TextStride)
+}
+
+func growZeroed[T any](values []T, n int) []T {
+	if n <= cap(values) {
+		return values[:max(n, len(values))]
+	}
+	return append(make([]T, 0, max(n, 2*cap(values))), values...)[:n]
+}
+
+// From returns the states without their first words and texts: those of one accumulator and what follows it.
+func (s States) From(word, text int) States {
+	s.Words, s.Texts = s.Words[word:], s.Texts[text:]
+	return s
+}
+
+func (s *States) at(group uint32) int { return int(group+1) * s.WordStride }
+
+// Word returns a group's first word.
+func (s *States) Word(group uint32) *int64 { return &s.Words[s.at(group)] }
+
+func (s *States) text(group uint32) *string { return &s.Texts[int(group+1)*s.TextStride] }
+
+// DropMarked moves the rows whose value is marked to NoGroup.
+func DropMarked(groups []uint32, marks []vector.Mark) {
+	for i, mark := range marks {
+		groups[i] |= -uint32(min(mark, 1))
+	}
+}
+
+// DropUnlessTrue moves the rows whose condition is not true to NoGroup.
+func DropUnlessTrue(groups []uint32, condition *vector.Vector) {
+	for i, value := range condition.Ints {
+		groups[i] |= uint32(value&1) - 1
+	}
+	DropMarked(groups, condition.Marks)
+}
+
+// DropOrphans moves the rows whose slot is 0 to NoGroup.
+func DropOrphans(groups, slots []uint32) {
+	for i, slot := range slots {
+		groups[i] |= min(slot, 1) - 1
+	}
+}
+
+// DropUnmasked moves the rows that are not in mask to NoGroup.
+func DropUnmasked(groups []uint32, mask Bitmap) {
+	for w, word := range mask {
+		for holes := ^word; holes != 0; holes &= holes - 1 {
+			if i := 64*w + bits.TrailingZeros64(holes); i < len(groups) {
+				groups[i] = NoGroup
+			}
+		}
+	}
+}
+
+// Witness stores in each group's first word the slot of one of its rows.
+func Witness(s States, groups, slots []uint32) {
+	slots = slots[:len(groups)]
+	for i, group := range groups {
+		s.Words[s.at(group)] = int64(slots[i])
+	}
+}
