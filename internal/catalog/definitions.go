@@ -80,7 +80,7 @@ func (c *Catalog) Publish(ctx context.Context, p Publication) (int64, error) {
 				schema.Fold(s.Name), s.Name, s.Definition, schema.Fold(p.Owner))
 		}
 		for _, o := range p.Delete {
-			run(`DELETE FROM objects WHERE schema_key = $1 AND table_key = $2 AND kind = $3 AND name_key = $4`, o.key()...)
+			run(`DELETE FROM objects WHERE `+isObject, o.key()...)
 		}
 		for _, o := range p.Put {
 			run(`INSERT INTO objects (schema_key, table_key, kind, name_key, name, definition, derived)
@@ -103,6 +103,14 @@ func (c *Catalog) Publish(ctx context.Context, p Publication) (int64, error) {
 		return nil
 	})
 }
+
+// Annotate saves a change to an object's Derived that no query can see, and so keeps the version.
+func (c *Catalog) Annotate(ctx context.Context, o Object) error {
+	return c.exec(ctx, `UPDATE objects SET derived = $5 WHERE `+isObject, append(o.key(), o.Derived)...)
+}
+
+// isObject is the condition that Object.key fills in.
+const isObject = `schema_key = $1 AND table_key = $2 AND kind = $3 AND name_key = $4`
 
 func (o *Object) key() []any {
 	name := ""

@@ -35,9 +35,11 @@ func (c *Catalog) Job(ctx context.Context, id string) (*schema.Job, error) {
 	return &found[0], err
 }
 
-// Jobs returns up to limit jobs whose ids follow after, in order: those of one user, or of all if user is empty.
+// Jobs returns up to limit jobs, by falling id: those of one user, or of all if user is empty. after is the last id of
+// the page before, or empty.
 func (c *Catalog) Jobs(ctx context.Context, user, after string, limit int) ([]schema.Job, error) {
-	return c.selectJobs(ctx, `($1 = '' OR user_key = $1) AND id > $2 ORDER BY id LIMIT $3`, schema.Fold(user), after, limit)
+	return c.selectJobs(ctx, `($1 = '' OR user_key = $1) AND ($2 = '' OR id < $2) ORDER BY id DESC LIMIT $3`,
+		schema.Fold(user), after, limit)
 }
 
 // UnfinishedJobs returns the jobs that have no recorded end.

@@ -1,0 +1,81 @@
+package catalog
+
+import (
+	"database/sql"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func mustOpen(t *testing.T, path string) *Catalog {
+	t.Helper()
+	c, err := Open(t.Context(), path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = c.Close() })
+	return c
+}
+
+func TestOneServerAtATimeOnAnyPath(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "a b#%41")
+	if err := os.Mkdir(dir, 0o700); err != nil {
+		t.Fatal(err)
+	}
+	path := filepath.Join(dir, "catalog.db")
+	first := mustOpen(t, path)
+	if _, err := Open(t.Context(), path); err == nil || !strings.Contains(err.Error(), "another server") {
+		t.Errorf("a second server got %v", err)
+	}
+	if _, err := first.Publish(t.Context(), Publication{PutSchema: &Schema{"Shop", "{}"}}); err != nil {
+		t.Fatal(err)
+	}
+	if err := first.Close(); err != nil {
+		t.Fatal(err)
+	}
+	if info, err := os.Stat(path); err != nil || info.Size() == 0 {
+		t.Errorf("the catalog is not at its path: %v", err)
+	}
+	second := mustOpen(t, path)
+	if all, err := second.Definitions(t.Context()); err != nil || second.Version() != 1 || len(all.Schemas) != 1 {
+		t.Errorf("version %d holds %+v: %v", second.Version(), all, err)
+	}
+}
+
+func TestAFailedWriteChangesNothing(t *testing.T) {
+	c := mustOpen(t, filepath.Join(t.TempDir(), "catalog.db"))
+	orphan := Object{Schema: "other", Table: "t", Kind: KindTable, Name: "t"}
+	if _, err := c.Publish(t.Context(), Publication{PutSchema: &Schema{"shop", "{}"}, Put: []Object{orphan}}); err == nil {
+		t.Error("a table was written without its schema")
+	}
+	refusal := errors.New("no")
+	if _, err := c.Write(t.Context(), func(*sql.Tx) error { return refusal }); !errors.Is(err, refusal) {
+		t.Errorf("got %v", err)
+	}
+	if all, err := c.Definitions(t.Context()); err != nil || all.Version != 0 || c.Version() != 0 || len(all.Schemas) != 0 {
+		t.Errorf("the catalog holds %+v: %v", all, err)
+	}
+}
+
+func TestCommitsAreDurable(t *testing.T) {
+	c := mustOpen(t, filepath.Join(t.TempDir(), "catalog.db"))
+	for pragma, want := range map[string]string{"journal_mode": "wal", "synchronous": "2"} {
+		var got string
+		if err := c.db.QueryRowContext(t.Context(), "PRAGMA "+pragma).Scan(&got); err != nil || got != want {
+			t.Errorf("%s is %q, want %q: %v", pragma, got, want, err)
+		}
+	}
+}
+
+func TestANewerCatalogIsRefused(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "catalog.db")
+	c := mustOpen(t, path)
+	if err := errors.Join(c.exec(t.Context(), `UPDATE schema_migrations SET version = 9999`), c.Close()); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := Open(t.Context(), path); err == nil || !strings.Contains(err.Error(), "newer release") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -1,0 +1,191 @@
+package loader
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/joinmap/joinmap/analytics/match"
+	"github.com/joinmap/joinmap/internal/store"
+	"github.com/joinmap/joinmap/internal/vector"
+	"github.com/joinmap/joinmap/schema"
+	"github.com/joinmap/joinmap/schema/expr"
+	"github.com/joinmap/joinmap/schema/graph"
+)
+
+// buildJoin resolves a join, and builds its map and any hierarchy.
+func (s *step) buildJoin(child *Table, join *graph.Join) error {
+	for _, table := range []*graph.Table{join.Child, join.Parent} {
+		if err := s.read(table); err != nil {
+			return err
+		}
+	}
+	definition := child.Join(join.Name).Definition
+	if err := join.Resolve(&definition, s.lookup); err != nil {
+		return err
+	}
+	filter, err := expr.BindFilters(join.Parent, join.Filters)
+	if err != nil {
+		return err
+	}
+	child.Joins[s.ref.Name] = &Join{join.Name, definition, s.inputs}
+
+	d := s.derive(child, store.Column{Name: join.Name, Role: store.RoleMap, Type: schema.Type{Kind: schema.Integer}}, s.joinRecipe(join))
+	if !d.fresh && s.rebuild(planMap, join.String()) {
+		if err := s.buildMap(d, join, filter); err != nil {
+			return err
+		}
+	}
+	if join.Parent != join.Child {
+		return nil
+	}
+	return s.buildHierarchy(child, join)
+}
+
+// lookup is a graph.Lookup that builds the column.
+func (s *step) lookup(table *graph.Table, name string) (*graph.Column, error) {
+	column, err := findColumn(table, name)
+	switch {
+	case err == nil:
+		return column, s.read(column)
+	case s.unread[refOf(table)]:
+		return &graph.Column{Table: table, Name: name}, nil
+	}
+	return nil, err
+}
+
+func findColumn(table *graph.Table, name string) (*graph.Column, error) {
+	if column := table.Column(name); column != nil {
+		return column, nil
+	}
+	var names []string
+	for _, column := range table.Columns {
+		names = append(names, column.Name)
+	}
+	hint := didYouMean(name, names)
+	if len(names) == 0 {
+		hint = "; load the table first, or declare its columns"
+	} else if hint == "" {
+		hint = "; it has " + listed(names)
+	}
+	return nil, schema.Errorf(schema.CodeInvalid, "table %s has no column %q%s", table, name, hint)
+}
+
+// joinRecipe holds no names, so that a map outlasts the renaming of its columns.
+func (s *step) joinRecipe(join *graph.Join) *recipe {
+	r := &recipe{lineage: []any{join.OnMultiple}}
+	add := func(column *graph.Column, isLocal bool, test ...any) {
+		r.lineage = append(r.lineage, column.Type, test)
+		if stored := s.table(refOf(column)).manifest.Column(column.Name); stored != nil { // as all are but in a dry run
+			r.add(stored, isLocal)
+		}
+	}
+	for _, c := range join.Conditions {
+		add(c.Child, true)
+		add(c.Parent, false, c.Op, c.IgnoreCase, c.OpenEnded)
+	}
+	for _, filter := range join.Filters {
+		add(filter.Column, false, filter.Op, filter.Values)
+	}
+	for _, version := range join.Versions {
+		add(version.Column, false, version.Last)
+	}
+	return r
+}
+
+func (s *step) matchInput(join *graph.Join) match.Input {
+	return match.Input{Join: join, Reader: s.reader, Manifests: s.snapshot.Manifests}
+}
+
+func (s *step) buildMap(d *derivation, join *graph.Join, filter *expr.Expr) error {
+	if err := d.begin(); err != nil {
+		return err
+	}
+	if len(d.stale) > 0 {
+		if err := s.match(d, join, filter); err != nil {
+			return err
+		}
+	}
+	if err := d.finish(); err != nil {
+		return err
+	}
+	figures, err := match.Summarize(s.ctx, s.matchInput(join), d.column)
+	figures.ChildEpoch, figures.ParentEpoch = d.table.manifest.Epoch, s.table(refOf(join.Parent)).manifest.Epoch
+	d.column.Map = &figures
+	return err
+}
+
+func (s *step) match(d *derivation, join *graph.Join, filter *expr.Expr) error {
+	in := s.matchInput(join)
+	if filter != nil {
+		bitmaps, err := s.passing(join.Parent, filter)
+		if err != nil {
+			return fmt.Errorf("filters: %w", err)
+		}
+		in.Eligible = func(segment int) []uint64 { return bitmaps[segment] }
+	}
+	matcher, err := match.NewMatcher(s.ctx, in)
+	if err != nil {
+		return err
+	}
+	if err := matcher.Match(s.ctx, d.stale, d.writeMap); err != nil {
+		return err
+	}
+	if column := matcher.UniqueParentColumn(); column != nil {
+		s.markUnique(column)
+	}
+	return nil
+}
+
+// passing returns, for each of a table's segments, the bitmap of the rows for which filter is true.
+func (s *step) passing(table *graph.Table, filter *expr.Expr) ([][]uint64, error) {
+	bitmaps := make([][]uint64, s.table(refOf(table)).manifest.Segments())
+	segments := make([]int, len(bitmaps))
+	for i := range segments {
+		segments[i] = i
+	}
+	return bitmaps, s.config.Engine.Evaluate(s.ctx, s.snapshot, table, filter, segments, func(segment int, values *vector.Vector) error {
+		bitmap := make([]uint64, (values.Len()+63)/64)
+		for i, value := range values.Ints {
+			if value != 0 && !values.Marked(i) {
+				bitmap[i/64] |= 1 << (i % 64)
+			}
+		}
+		bitmaps[segment] = bitmap
+		return nil
+	})
+}
+
+// markUnique records a fact about a parent's values, even if the change does not otherwise write that table.
+func (s *step) markUnique(column *graph.Column) {
+	r := refOf(column.Table)
+	stored := *s.table(r).manifest.Column(column.Name)
+	if stored.Unique {
+		return
+	}
+	if s.tables[r] == nil {
+		s.tables[r] = s.table(r).clone()
+	}
+	stored.Unique = true
+	s.putColumn(s.tables[r], &stored)
+}
+
+func (s *step) buildHierarchy(table *Table, join *graph.Join) error {
+	derive := func(name string) *derivation {
+		column := store.Column{Name: name, Role: store.RoleHierarchy, Type: table.node.Column(name).Type}
+		return s.derive(table, column, &recipe{whole: []string{table.manifest.Map(join.Name).ID}})
+	}
+	levels, leaves := derive(graph.LevelColumn), derive(graph.LeafColumn)
+	if levels.fresh || !s.rebuild(planHierarchy, join.String()) {
+		return nil
+	}
+	if err := errors.Join(levels.begin(), leaves.begin()); err != nil {
+		return err
+	}
+	err := match.Hierarchy(s.ctx, s.matchInput(join), table.manifest.Map(join.Name), func(segment int, level, leaf *vector.Vector) error {
+		return errors.Join(levels.write(segment, level), leaves.write(segment, leaf))
+	})
+	if err != nil {
+		return err
+	}
+	return errors.Join(levels.finish(), leaves.finish())
+}

@@ -1,0 +1,124 @@
+package loader
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/joinmap/joinmap/internal/parallel"
+	"github.com/joinmap/joinmap/loader/source"
+	"github.com/joinmap/joinmap/schema"
+)
+
+// request is a change whose body has been received.
+type request struct {
+	Change
+	body source.File // of a PutData
+	job  *job        // or nil
+}
+
+// conflictError says that a change must start again, with leases on these schemas too.
+type conflictError struct{ schemas []string }
+
+func (*conflictError) Error() string { return "another change came in between" }
+
+// run takes a request through the protocol: queue, lease, build, publish. It deletes the request's body.
+//
+// Leases cover what a change writes. What it only reads, and who comes to depend on it meanwhile, is checked when it
+// publishes; a change that loses that race starts again with more leases, so it cannot lose it for ever.
+func (l *Loader) run(ctx context.Context, r *request) (result *Result, err error) {
+	defer l.discardBody(r)
+	defer func() {
+		if err != nil && ctx.Err() != nil {
+			err = interrupted(ctx)
+		}
+	}()
+	if r.DryRun == CheckDefinitions {
+		return l.attempt(ctx, r, nil)
+	}
+	needed := []string{schema.Fold(r.Schema)}
+	endTurn, err := l.turns.acquire(ctx, needed)
+	if err != nil {
+		return nil, err
+	}
+	defer endTurn()
+	select {
+	case <-l.swept:
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	for {
+		result, err := l.attempt(ctx, r, needed)
+		conflict, lost := errors.AsType[*conflictError](err)
+		if !lost {
+			return result, err
+		}
+		needed = union(needed, conflict.schemas...)
+	}
+}
+
+// interrupted explains the end of a change's context.
+func interrupted(ctx context.Context) error {
+	switch cause := context.Cause(ctx); {
+	case errors.Is(cause, context.DeadlineExceeded):
+		return schema.Errorf(schema.CodeTimeout, "the change ran out of time, and nothing was published; send it as a job")
+	case schema.CodeOf(cause) == schema.CodeInternal:
+		return schema.Errorf(schema.CodeCanceled, "the change was canceled, and nothing was published")
+	default:
+		return cause
+	}
+}
+
+func (l *Loader) attempt(ctx context.Context, r *request, leased []string) (*Result, error) {
+	endLeases, err := l.leases.acquire(ctx, leased)
+	if err != nil {
+		return nil, err
+	}
+	defer endLeases()
+	if r.Rights.Authorize != nil {
+		if err := r.Rights.Authorize(); err != nil {
+			return nil, err
+		}
+	}
+	r.job.begin()
+	base, release := l.Current()
+	defer release()
+	d, err := newDraft(r, base)
+	if err != nil {
+		return nil, err
+	}
+	affected := base.downstream(d.touched)
+	if written := schemasOf(affected); r.DryRun != CheckDefinitions && !slices.Equal(union(leased, written...), leased) {
+		return nil, &conflictError{written}
+	}
+
+	b := l.newBuild(ctx, d, affected)
+	result := &Result{Created: d.created, State: base}
+	err = parallel.Guard(b.run)
+	b.reader.Close()
+	result.Plan = b.plan
+	switch {
+	case err != nil:
+		l.warn("delete the files of a failed change", b.writer.Discard())
+		if r.DryRun == Publish && ctx.Err() == nil {
+			l.recordFailure(ctx, d, err)
+		}
+		return nil, conceal(err, r.visible)
+	case r.DryRun != Publish:
+		return result, b.writer.Discard()
+	}
+	result.State, err = l.publish(b)
+	return result, err
+}
+
+func (r *request) visible(schemaName string) bool {
+	return r.Rights.Visible == nil || schema.SameName(schemaName, r.Schema) || r.Rights.Visible(schemaName)
+}
+
+// mention returns the name of something in a schema, if the user may know of it.
+func (r *request) mention(schemaName, name string) string {
+	if r.visible(schemaName) {
+		return name
+	}
+	return "(something in a schema that you cannot view)"
+}
