@@ -50,19 +50,19 @@ func readVariables(flags *pflag.FlagSet) error {
 // byteSize is a flag such as 512MiB or 2GB.
 type byteSize int64
 
+func addSizeFlag(flags *pflag.FlagSet, size *int64, name string, preset int64, usage string) {
+	*size = preset
+	flags.Var((*byteSize)(size), name, usage)
+}
+
 func (s *byteSize) Type() string { return "size" }
 
-func (s *byteSize) String() string {
-	if *s == 0 {
-		return "0"
-	}
-	return humanize.IBytes(uint64(*s))
-}
+func (s *byteSize) String() string { return humanize.IBytes(uint64(*s)) }
 
 func (s *byteSize) Set(text string) error {
 	size, err := humanize.ParseBytes(text)
-	if err != nil || size > math.MaxInt64 {
-		return fmt.Errorf("%q is not a size such as 512MiB or 2GB", text)
+	if err != nil || size == 0 || size > math.MaxInt64 {
+		return fmt.Errorf("%q is not a size above zero, such as 512MiB or 2GB", text)
 	}
 	*s = byteSize(size)
 	return nil

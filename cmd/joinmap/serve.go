@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/joinmap/joinmap/analytics"
 	"github.com/joinmap/joinmap/api"
 )
 
@@ -24,9 +25,8 @@ const debugHeaderTimeout = 10 * time.Second
 
 func newServeCommand() *cobra.Command {
 	var (
-		config                 api.Config
-		address, debugAddress  string
-		cacheBytes, queryBytes byteSize
+		config                api.Config
+		address, debugAddress string
 	)
 	cmd := &cobra.Command{
 		Use:   "serve",
@@ -35,8 +35,10 @@ func newServeCommand() *cobra.Command {
 			"else a random one, saved as " + api.AdminTokenFile + " in the data folder.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := checkTuning(config); err != nil {
+				return err
+			}
 			config.AdminToken = os.Getenv("JOINMAP_ADMIN_TOKEN")
-			config.Engine.CacheBytes, config.Engine.QueryBytes = int64(cacheBytes), int64(queryBytes)
 			config.Logger = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
 			return serve(cmd.Context(), config, address, debugAddress)
 		},
@@ -46,11 +48,12 @@ func newServeCommand() *cobra.Command {
 	flags.StringVar(&address, "listen", defaultAddress, "`address` to serve on")
 	flags.StringArrayVar(&config.SourceDirs, "source-dir", nil, "`folder` that tables may be loaded from; repeatable")
 	flags.DurationVar(&config.QueryTimeout, "query-timeout", api.DefaultQueryTimeout, "longest that a query may take, with sending its answer")
-	flags.Var((*byteSize)(&config.UploadBytes), "upload-bytes", "largest file that may be uploaded (default "+new(byteSize(api.DefaultUploadBytes)).String()+")")
-	flags.Var(&cacheBytes, "cache-bytes", "memory for the engine's caches, such as 512MiB")
-	flags.Var(&queryBytes, "query-bytes", "memory that one query may use")
+	addSizeFlag(flags, &config.UploadBytes, "upload-bytes", api.DefaultUploadBytes, "largest file that may be uploaded")
+	addSizeFlag(flags, &config.Engine.CacheBytes, "cache-bytes", analytics.DefaultCacheBytes, "memory for the engine's caches")
+	addSizeFlag(flags, &config.Engine.QueryBytes, "query-bytes", analytics.DefaultQueryBytes, "memory that one query may use")
 	flags.StringVar(&debugAddress, "debug-listen", "", "loopback `address` for pprof and expvar, which need no token")
 	addVariables(flags)
+	addTuningFlags(flags, &config)
 	return cmd
 }
 
