@@ -74,7 +74,7 @@ func BindFormula(env Env, table *graph.Table, text string) (e *Expr, t schema.Ty
 	if b.aggregateUses == 0 {
 		return e, e.Type, false, nil
 	}
-	b.overGroups(e, nil, "a measure reads columns only inside aggregates, but %s is outside")
+	b.overGroups(e, new(groups), "a measure reads columns only inside aggregates, but %s is outside")
 	return nil, e.Type, true, nil
 }
 

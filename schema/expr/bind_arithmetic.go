@@ -91,9 +91,11 @@ func (b *binder) timeArithmetic(operator string, left, right operand) operand {
 	}
 	isNull := right.Type.Kind == schema.Unknown
 	switch {
+	case isNull && operator == "-": // it may stand for a time, a count of days or an interval
+		return b.made(null(schema.Type{}))
 	case left.Type.Kind == schema.Date && (right.Type.Kind == schema.Integer || isNull):
 		return b.made(b.addDays(left.Expr, b.signed(operator, b.meet(right, integerType)).Expr))
-	case left.Type.IsTime() && right.untyped && (operator == "+" || isNull || !looksLikeTime(right.Value.String)):
+	case left.Type.IsTime() && right.untyped && (operator == "+" || !looksLikeTime(right.Value.String)):
 		return b.intervalArithmetic(operator, left, operand{interval: b.intervalFrom(right)})
 	case operator == "+" || left.Type.IsNumber() || right.Type.IsNumber():
 		b.fail(b.at, "%s %s %s is not defined; a date takes an integer, and any time takes an interval such as interval '1 day'",

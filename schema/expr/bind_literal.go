@@ -62,6 +62,9 @@ func (e *Expr) isTruth(v bool) bool { return e.isKnown() && (e.Value.Int.Lo != 0
 // number types a number by how it is written.
 func (b *binder) number(text string, at int) literal {
 	if strings.ContainsAny(text, "eEnN") { // an exponent, NaN or Infinity
+		if _, failure := doubleType.Parse(text, nil); failure == schema.CodeInvalid {
+			b.fail(at, "%s is not a number", quoted(text))
+		}
 		return b.parse(text, doubleType, at)
 	}
 	_, fraction, hasPoint := strings.Cut(text, ".")

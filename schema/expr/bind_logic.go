@@ -88,11 +88,8 @@ func (b *binder) connect(op Op, conditions ...*Expr) *Expr {
 }
 
 func (b *binder) not(e *Expr) *Expr {
-	switch {
-	case e.isKnown():
+	if e.isKnown() {
 		return truth(e.isTruth(false))
-	case e.Op == OpNot:
-		return e.Args[0]
 	}
 	return b.strict(OpNot, booleanType, e)
 }

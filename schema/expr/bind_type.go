@@ -135,7 +135,7 @@ func (b *binder) explicitCast(o operand, to schema.Type) *Expr {
 			o = b.meet(o, integerType)
 		}
 		if !o.Type.IsExact() && o.Type.Kind != schema.Unknown {
-			b.fail(b.at, "a cast of %s to a decimal needs its digits, as in decimal(18,2)", described(o.Type))
+			b.fail(b.at, "a cast of %s to a decimal needs its digits, as in decimal(18,2); round needs no cast", described(o.Type))
 		}
 		to = decimalType(wholeDigits(o.Expr), o.Type.Scale)
 	}
