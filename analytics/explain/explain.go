@@ -13,9 +13,11 @@ import (
 	"github.com/joinmap/joinmap/schema/graph"
 )
 
-// maxWrittenBytes bounds all the pieces of SQL made for one query. Formulas are written out wherever they are used, so
-// each level of them could double the text.
-const maxWrittenBytes = 64 << 20
+// Formulas, and the arguments of some functions, are written out at each use, so each level could multiply the SQL.
+const (
+	maxPieceBytes   = 8 << 20  // holds the longest list that a query can have
+	maxWrittenBytes = 64 << 20 // of all pieces together, counting each again in those that hold it
+)
 
 // Explain returns a query's columns, plan and SQL. The query must be bound against g.
 func Explain(g *graph.Graph, q *expr.Query) (*schema.Explanation, error) {
@@ -48,7 +50,7 @@ type statement struct {
 
 // spend counts a piece of SQL against the limit.
 func (s *statement) spend(sql string) string {
-	if s.spent += len(sql); s.spent > maxWrittenBytes && s.err == nil {
+	if s.spent += len(sql); (len(sql) > maxPieceBytes || s.spent > maxWrittenBytes) && s.err == nil {
 		s.err = schema.Errorf(schema.CodeInvalid, "explain: the SQL is too long once formulas are written out; explain a smaller part of the query")
 	}
 	if s.err != nil {

@@ -221,7 +221,7 @@ func timeLiteral(n int64, t schema.Type, text string) string {
 	}
 	early := fmt.Sprintf("(DATE '1970-01-01' - %d)", -days)
 	if t.Kind != schema.Date {
-		early = fmt.Sprintf("(%s + %d * INTERVAL '1 microsecond')", early, clock)
+		early = "(" + early + " + " + interval(strconv.FormatInt(clock, 10), "microsecond") + ")"
 	}
 	if t.Kind == schema.TimestampTZ {
 		return inZone("UTC", early)

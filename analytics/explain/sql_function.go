@@ -141,7 +141,7 @@ func (w *writer) shift(e *expr.Expr) string {
 			continue
 		}
 		n := w.operand(count)
-		step := " + " + n + " * INTERVAL '1 " + unit + "'"
+		step := " + " + interval(n, unit)
 		switch {
 		case e.Type.Kind != schema.TimestampTZ || unit == "microsecond":
 			value = "(" + value + step + ")"
@@ -152,6 +152,13 @@ func (w *writer) shift(e *expr.Expr) string {
 		}
 	}
 	return value
+}
+
+func interval(count, unit string) string {
+	if unit == "microsecond" { // DuckDB multiplies by integers of only 32 bits
+		count = cast(count, doubleType)
+	}
+	return count + " * INTERVAL '1 " + unit + "'"
 }
 
 func elapsed(end, start string, t schema.Type) string {
