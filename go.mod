@@ -19,6 +19,8 @@ require (
 	pgregory.net/rapid v1.3.0
 )
 
+require github.com/mmcloughlin/avo v0.6.0 // indirect
+
 require (
 	github.com/andybalholm/brotli v1.3.0
 	github.com/apapsch/go-jsonmerge/v2 v2.0.0 // indirect

@@ -3,6 +3,7 @@ package kernel
 import (
 	"math"
 
+	"github.com/joinmap/joinmap/internal/simd"
 	"github.com/joinmap/joinmap/internal/vector"
 	"github.com/joinmap/joinmap/schema"
 	"github.com/joinmap/joinmap/schema/expr"
@@ -43,7 +44,18 @@ func Arithmetic(op expr.Op) Kernel {
 	}
 }
 
-func combineInts(op expr.Op, out, a, b []int64) { combine(op, out, a, b) }
+func combineInts(op expr.Op, out, a, b []int64) {
+	var done int
+	switch op {
+	case expr.OpAdd:
+		done = simd.Add(out, a, b)
+	case expr.OpSubtract:
+		done = simd.Subtract(out, a, b)
+	default:
+		done = simd.Multiply(out, a, b)
+	}
+	combine(op, out[done:], a[done:], b[done:])
+}
 
 func combine[T int64 | float64](op expr.Op, out, a, b []T) {
 	a, b = a[:len(out)], b[:len(out)]
@@ -129,14 +141,18 @@ func Widen(out *vector.Vector, args []*vector.Vector) {
 // Mix sets each of out to a*radix + b: two digits of a group's number.
 func Mix[T vector.Integer](out, a []T, radix T, b []uint32) {
 	a, b = a[:len(out)], b[:len(out)]
-	for i := range out {
+	done := 0
+	if AsPacked(out).Width == 4 {
+		done = simd.Mix(vector.View[uint32](out), vector.View[uint32](a), uint32(radix), b)
+	}
+	for i := done; i < len(out); i++ {
 		out[i] = a[i]*radix + T(b[i])
 	}
 }
 
 // Sequence counts up from first.
 func Sequence(out []uint32, first uint32) {
-	for i := range out {
+	for i := simd.Sequence(out, first); i < len(out); i++ {
 		out[i] = first + uint32(i)
 	}
 }

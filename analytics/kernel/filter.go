@@ -1,11 +1,12 @@
 package kernel
 
 import (
+	"github.com/joinmap/joinmap/internal/simd"
 	"github.com/joinmap/joinmap/internal/vector"
 )
 
 // RawTest is a test of a chunk's raw integers, which spares decoding them. A raw passes if it lies from Lo to Lo+Span,
-// or, where there is a Set, if that has raw+Lo.
+// or, where there is a Set, if that has raw+Lo. A range lies within the raws' width; with a Set, Lo is below 64.
 type RawTest struct {
 	Lo, Span uint64
 	Set      Bitmap
@@ -27,7 +28,13 @@ func (t RawTest) Mask(mask Bitmap, p vector.Packed, first, n int) {
 
 func maskRaws[T vector.Unsigned](mask Bitmap, raws []T, t RawTest) {
 	lo, span, set := t.Lo, t.Span, t.Set
-	for w := 0; 64*w < len(raws); w++ {
+	var done int
+	if set == nil {
+		done = simd.MaskRange(mask, raws, lo, span)
+	} else {
+		done = simd.MaskSet(mask, raws, set, lo)
+	}
+	for w := done / 64; 64*w < len(raws); w++ {
 		if mask[w] == 0 {
 			continue
 		}

@@ -3,6 +3,8 @@ package vector
 import (
 	"math"
 	"math/bits"
+
+	"github.com/joinmap/joinmap/internal/simd"
 )
 
 // exactDivisor divides multiples of a number by multiplying with its inverse modulo 2^64.
@@ -52,8 +54,8 @@ func CommonStep(values []int64, least, greatest int64) int64 {
 
 // Bounds returns the least and the greatest of values, of which there is at least one.
 func Bounds(values []int64) (least, greatest int64) {
-	least, greatest = values[0], values[0]
-	for _, value := range values {
+	least, greatest, done := simd.Bounds(values)
+	for _, value := range values[done:] {
 		least, greatest = min(least, value), max(greatest, value)
 	}
 	return least, greatest

@@ -1,5 +1,9 @@
 package vector
 
+import (
+	"github.com/joinmap/joinmap/internal/simd"
+)
+
 // Packed is integers kept narrow: each is Base + raw*Scale, where raw is an unsigned integer of Width bytes.
 // The arithmetic wraps, which is exact whenever the value itself fits.
 type Packed struct {
@@ -14,7 +18,7 @@ type Integer interface{ int64 | uint32 }
 // NewPacked returns room for n values from least to greatest, which lie in steps of scale.
 func NewPacked(n int, least, greatest, scale int64) Packed {
 	width := WidthFor(uint64(greatest-least) / uint64(scale))
-	return Packed{View[byte](make([]uint64, n*width/8+1))[:n*width], width, least, scale}
+	return Packed{View[byte](make([]uint64, n*width/8+2))[:n*width], width, least, scale}
 }
 
 // Affine returns the same memory, read as value*factor + offset.
@@ -42,25 +46,28 @@ func (p Packed) raw(i int) uint64 {
 func Unpack[T Integer](p Packed, out []T, first int, list []uint32) {
 	switch p.Width {
 	case 1:
-		unpack(out, p.Bytes, first, list, T(p.Base), T(p.Scale))
+		unpack[T, uint8](p, out, first, list)
 	case 2:
-		unpack(out, View[uint16](p.Bytes), first, list, T(p.Base), T(p.Scale))
+		unpack[T, uint16](p, out, first, list)
 	case 4:
-		unpack(out, View[uint32](p.Bytes), first, list, T(p.Base), T(p.Scale))
+		unpack[T, uint32](p, out, first, list)
 	default:
-		unpack(out, View[uint64](p.Bytes), first, list, T(p.Base), T(p.Scale))
+		unpack[T, uint64](p, out, first, list)
 	}
 }
 
-func unpack[T Integer, Raw Unsigned](out []T, raws []Raw, first int, list []uint32, base, scale T) {
+func unpack[T Integer, Raw Unsigned](p Packed, out []T, first int, list []uint32) {
+	raws, base, scale := View[Raw](p.Bytes), T(p.Base), T(p.Scale)
 	if list == nil {
-		for i, raw := range raws[first:][:len(out)] {
-			out[i] = base + T(raw)*scale
+		raws = raws[first:][:len(out)]
+		for i := simd.Unpack(out, raws, base, scale); i < len(out); i++ {
+			out[i] = base + T(raws[i])*scale
 		}
 		return
 	}
-	for i, at := range list[:len(out)] {
-		out[i] = base + T(raws[first+int(at)])*scale
+	list = list[:len(out)]
+	for i := simd.Gather(out, raws, cap(p.Bytes)-len(p.Bytes), first, list, base, scale); i < len(out); i++ {
+		out[i] = base + T(raws[first+int(list[i])])*scale
 	}
 }
 
@@ -80,14 +87,8 @@ func Pack[T Integer](p Packed, first int, values []T) {
 
 func pack[T Integer, Raw Unsigned](raws []Raw, values []T, base, scale int64) {
 	raws = raws[:len(values)]
-	if scale == 1 {
-		for i, value := range values {
-			raws[i] = Raw(int64(value) - base)
-		}
-		return
-	}
 	divisor := newExactDivisor(uint64(scale))
-	for i, value := range values {
-		raws[i] = Raw(divisor.divide(uint64(int64(value) - base)))
+	for i := simd.Pack(raws, values, base, divisor.twos, divisor.inverse); i < len(values); i++ {
+		raws[i] = Raw(divisor.divide(uint64(int64(values[i]) - base)))
 	}
 }

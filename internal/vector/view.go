@@ -1,11 +1,13 @@
 package vector
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/joinmap/joinmap/internal/simd"
+)
 
 // Unsigned is the types in which narrow integers are kept.
-type Unsigned interface {
-	uint8 | uint16 | uint32 | uint64
-}
+type Unsigned = simd.Unsigned
 
 // View reads the memory of a slice as elements of another pointer-free type. The memory must be aligned for To.
 func View[To, From any](from []From) []To {

@@ -1,0 +1,90 @@
+package kernel
+
+import (
+	"math"
+	"math/rand/v2"
+	"reflect"
+	"testing"
+
+	"github.com/joinmap/joinmap/internal/simd"
+	"github.com/joinmap/joinmap/internal/vector"
+	"github.com/joinmap/joinmap/schema/expr"
+)
+
+// loopResults runs every loop that has an assembly form, on random input.
+func loopResults(seed uint64) map[string]any {
+	random := rand.New(rand.NewPCG(seed, 0))
+	n, width := 1+random.IntN(300), 1<<random.IntN(4)
+	largest := uint64(math.MaxUint64) >> (64 - 8*width) >> random.IntN(8*width)
+	scale := 1 + random.Int64N(int64(min(math.MaxUint64/largest, 1<<40)))
+	p := vector.NewPacked(n, 0, -1, 1)
+	p.Bytes, p.Width, p.Base, p.Scale = p.Bytes[:n*width], width, int64(random.Uint64()), scale
+	values, others, list, small := make([]int64, n), make([]int64, n), make([]uint32, n), make([]uint32, n)
+	for i := range values {
+		values[i], others[i] = p.Base+int64(random.Uint64()&largest)*scale, int64(random.Uint64())
+		list[i], small[i] = 1000+random.Uint32N(uint32(n)), 3+uint32(random.Uint64()&largest&0xffff)
+	}
+	vector.Pack(p, 0, values)
+	results := map[string]any{"pack": p.Bytes}
+
+	for name, list := range map[string][]uint32{"run": nil, "list": list} {
+		first, ints, indexes := -1000*min(len(list), 1), make([]int64, n), make([]uint32, n)
+		vector.Unpack(p, ints, first, list)
+		vector.Unpack(p, indexes, first, list)
+		results["unpack "+name] = []any{ints, indexes}
+	}
+	for name, op := range map[string]expr.Op{"add": expr.OpAdd, "subtract": expr.OpSubtract, "multiply": expr.OpMultiply} {
+		out := make([]int64, n)
+		combineInts(op, out, values, others)
+		results[name] = out
+	}
+
+	codes := vector.Packed{Bytes: make([]byte, n*width), Width: width, Base: 3, Scale: 1}
+	vector.Pack(codes, 0, small)
+	set := NewBitmap(1<<16 + 64)
+	for i := range set {
+		set[i] = random.Uint64()
+	}
+	lo := random.Uint64() & largest
+	inRange, inSet := NewBitmap(n), NewBitmap(n)
+	inRange.AddRange(uint(n/3), uint(n))
+	inSet.AddRange(uint(n/3), uint(n))
+	RawTest{Lo: lo, Span: random.Uint64() & (largest - lo)}.Mask(inRange, p, 0, n)
+	RawTest{Lo: random.Uint64N(64), Set: set}.Mask(inSet, codes, 0, n)
+
+	mixed, counted := make([]uint32, n), make([]uint32, n)
+	Mix(mixed, list, random.Uint32(), small)
+	Sequence(counted, random.Uint32())
+	least, greatest := vector.Bounds(others)
+	results["codes"], results["range"], results["set"] = codes.Bytes, inRange, inSet
+	results["mix"], results["sequence"], results["bounds"] = mixed, counted, []int64{least, greatest}
+	return results
+}
+
+func TestAssemblyAgreesWithThePortableLoops(t *testing.T) {
+	if !simd.Enabled {
+		t.Skip("this processor has no AVX2")
+	}
+	defer func() { simd.Enabled = true }()
+	for seed := range uint64(500) {
+		simd.Enabled = true
+		got := loopResults(seed)
+		simd.Enabled = false
+		for name, want := range loopResults(seed) {
+			if !reflect.DeepEqual(got[name], want) {
+				t.Fatalf("seed %d, %s:\n got %v\nwant %v", seed, name, got[name], want)
+			}
+		}
+	}
+}
+
+func TestAGatherOutOfRangePanics(t *testing.T) {
+	defer func() {
+		if recover() == nil {
+			t.Error("it did not")
+		}
+	}()
+	list := make([]uint32, 32)
+	list[3] = 10
+	vector.Unpack(vector.NewPacked(10, 0, 5, 1), make([]int64, 32), 0, list)
+}

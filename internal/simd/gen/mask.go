@@ -1,0 +1,96 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	. "github.com/mmcloughlin/avo/reg"
+)
+
+// maskLoop clears the bits of the parameter mask that test does not set. A test covers lanes elements from the i-th.
+func maskLoop(in stream, lanes int, test func(i int, bits GPVirtual)) {
+	mask := param("mask")
+	loop(64, func() {
+		in.prefetch(64)
+		word := GP64()
+		test(0, word)
+		for i := lanes; i < 64; i += lanes {
+			bits := GP64()
+			test(i, bits)
+			SHLQ(U8(i), bits)
+			ORQ(bits, word)
+		}
+		ANDQ(word, Mem{Base: mask})
+		ADDQ(U8(8), mask)
+	}, in)
+}
+
+func maskRange(width int) {
+	begin("maskRange%d", "func(mask *uint64, in *byte, n int, lo, span uint64)", width)
+	in, lo, span := open("in", width), broadcast(param("lo"), width), broadcast(param("span"), width)
+	ops := map[int][3]func(...Op){
+		1: {VPSUBB, VPMINUB, func(o ...Op) { VPCMPEQB(o...) }},
+		2: {VPSUBW, VPMINUW, func(o ...Op) { VPCMPEQW(o...) }},
+		4: {VPSUBD, VPMINUD, func(o ...Op) { VPCMPEQD(o...) }},
+	}[width]
+	within := func(i int) VecVirtual {
+		v, least := widened(in.at(i), width, width), YMM()
+		ops[0](lo, v, v)
+		ops[1](span, v, least)
+		ops[2](least, v, v)
+		return v
+	}
+	if width == 4 {
+		maskLoop(in, 8, func(i int, bits GPVirtual) { VMOVMSKPS(within(i), bits.As32()) })
+	} else {
+		maskLoop(in, 32, func(i int, bits GPVirtual) {
+			v := within(i)
+			if width == 2 {
+				VPACKSSWB(within(i+16), v, v)
+				VPERMQ(U8(0b11_01_10_00), v, v)
+			}
+			VPMOVMSKB(v, bits.As32())
+		})
+	}
+	finish()
+}
+
+// maskSmallSet tests bytes against a set of 256 bits, which fits two registers.
+func maskSmallSet() {
+	begin("maskSmallSet", "func(mask *uint64, in *byte, n int, set *[4]uint64)")
+	in, set, low, high := open("in", 1), param("set"), YMM(), YMM()
+	VBROADCASTI128(Mem{Base: set}, low)
+	VBROADCASTI128(Mem{Base: set, Disp: 16}, high)
+	nibble, seven, bitOf := constant(0x0f, 1), constant(7, 1), constant(0x8040201008040201, 8)
+	maskLoop(in, 32, func(i int, bits GPVirtual) {
+		v, place, a, b := widened(in.at(i), 1, 1), YMM(), YMM(), YMM()
+		VPSRLW(U8(3), v, place)
+		VPAND(nibble, place, place)
+		VPSHUFB(place, low, a)
+		VPSHUFB(place, high, b)
+		VPBLENDVB(v, b, a, a)
+		VPAND(seven, v, v)
+		VPSHUFB(v, bitOf, v)
+		VPAND(v, a, a)
+		VPCMPEQB(v, a, a)
+		VPMOVMSKB(a, bits.As32())
+	})
+	finish()
+}
+
+// maskSet tests raw+offset against a set whose last 32 bits have the index last.
+func maskSet(width int) {
+	begin("maskSet%d", "func(mask *uint64, in *byte, n int, set *uint64, offset, last uint64) bool", width)
+	in, offset, bitPlace := open("in", width), broadcast(param("offset"), 4), constant(31, 4)
+	fetch, report := checkedGather(param("set"), 4)
+	maskLoop(in, 8, func(i int, bits GPVirtual) {
+		v, indexes := widened(in.at(i), width, 4), YMM()
+		VPADDD(offset, v, v)
+		VPSRLD(U8(5), v, indexes)
+		words := fetch(indexes)
+		VPANDN(bitPlace, v, v)
+		VPSLLVD(v, words, words)
+		VMOVMSKPS(words, bits.As32())
+	})
+	report()
+	finish()
+}

@@ -1,0 +1,13 @@
+// Package simd holds the AVX2 forms of the hottest loops. Each function does a prefix of its work and returns its
+// length, which is 0 where there is no AVX2. The caller's portable loop does the rest, and is the definition of both.
+package simd
+
+//go:generate go run ./gen -out kernels_amd64.s -stubs kernels_amd64.go -pkg simd
+
+// Enabled says whether the kernels run. Tests turn it off, to compare them with the portable loops.
+var Enabled = supported
+
+// Unsigned is the types in which narrow integers are kept.
+type Unsigned interface {
+	uint8 | uint16 | uint32 | uint64
+}

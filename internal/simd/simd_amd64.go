@@ -1,0 +1,156 @@
+package simd
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+	"unsafe"
+
+	"golang.org/x/sys/cpu"
+)
+
+var supported = cpu.X86.HasAVX2
+
+// prefix returns how many of n elements a kernel does in steps of the given size.
+func prefix(n, step int) int {
+	if !Enabled {
+		return 0
+	}
+	return n &^ (step - 1)
+}
+
+func address[T any](values []T) *byte { return (*byte)(unsafe.Pointer(unsafe.SliceData(values))) }
+
+func sizeOf[T any]() int { return int(unsafe.Sizeof(*new(T))) }
+
+func rank[T any]() int { return bits.TrailingZeros(uint(sizeOf[T]())) }
+
+func mustBeWithin(within bool) {
+	if !within {
+		panic("simd: index out of range")
+	}
+}
+
+var unpackers = [2][4]func(out, in *byte, n int, base, scale uint64){
+	{unpack1To4, unpack2To4, unpack4To4, unpack8To4}, {unpack1To8, unpack2To8, unpack4To8, unpack8To8},
+}
+
+// Unpack sets out to base + raw*scale for each of raws.
+func Unpack[T int64 | uint32, Raw Unsigned](out []T, raws []Raw, base, scale T) int {
+	n := prefix(min(len(out), len(raws)), 16)
+	if n != 0 {
+		unpackers[sizeOf[T]()/8][rank[Raw]()](address(out), address(raws), n, uint64(base), uint64(scale))
+	}
+	return n
+}
+
+var gatherers = [2][3]func(out, in *byte, list *uint32, n int, first, last, base, scale uint64) bool{
+	{gather1To4, gather2To4, gather4To4}, {gather1To8, gather2To8, gather4To8},
+}
+
+// Gather is Unpack for the raws at first plus each of list. It reads 32 bits for each, and so declines if narrower
+// raws have no spare capacity, which the caller says in bytes.
+func Gather[T int64 | uint32, Raw Unsigned](out []T, raws []Raw, spare, first int, list []uint32, base, scale T) int {
+	n := prefix(min(len(out), len(list)), 16)
+	if n == 0 || sizeOf[Raw]() == 8 || sizeOf[Raw]()+spare < 4 || len(raws) == 0 || len(raws) > math.MaxInt32 {
+		return 0
+	}
+	mustBeWithin(gatherers[sizeOf[T]()/8][rank[Raw]()](
+		address(out), address(raws), &list[0], n, uint64(first), uint64(len(raws)-1), uint64(base), uint64(scale)))
+	return n
+}
+
+var packers = [2][4]func(out, in *byte, n int, base, twos, inverse uint64){
+	{pack4To1, pack4To2}, {pack8To1, pack8To2, pack8To4},
+}
+
+// Pack sets raws to (value-base) >> twos * inverse.
+func Pack[T int64 | uint32, Raw Unsigned](raws []Raw, values []T, base int64, twos int, inverse uint64) int {
+	n, pack := prefix(min(len(raws), len(values)), 16), packers[sizeOf[T]()/8][rank[Raw]()]
+	if n == 0 || pack == nil {
+		return 0
+	}
+	pack(address(raws), address(values), n, uint64(base), uint64(twos), inverse)
+	return n
+}
+
+var rangeMaskers = [3]func(mask *uint64, in *byte, n int, lo, span uint64){maskRange1, maskRange2, maskRange4}
+
+// MaskRange clears the bits of the raws that do not lie from lo to lo+span, both of which fit a Raw.
+func MaskRange[Raw Unsigned](mask []uint64, raws []Raw, lo, span uint64) int {
+	n := prefix(min(len(raws), 64*len(mask)), 64)
+	if n == 0 || sizeOf[Raw]() == 8 {
+		return 0
+	}
+	rangeMaskers[rank[Raw]()](&mask[0], address(raws), n, lo, span)
+	return n
+}
+
+// MaskSet clears the bits of the raws for which set has no bit raw+offset, where offset is below 64.
+func MaskSet[Raw Unsigned](mask []uint64, raws []Raw, set []uint64, offset uint64) int {
+	n := prefix(min(len(raws), 64*len(mask)), 64)
+	if n == 0 || len(set) == 0 || len(set) > math.MaxUint32/64 {
+		return 0
+	}
+	switch last := uint64(2*len(set) - 1); sizeOf[Raw]() {
+	case 1:
+		var start [5]uint64
+		copy(start[:], set)
+		for i := range 4 {
+			start[i] = start[i]>>offset | start[i+1]<<(64-offset)
+		}
+		maskSmallSet(&mask[0], address(raws), n, (*[4]uint64)(start[:]))
+	case 2:
+		mustBeWithin(maskSet2(&mask[0], address(raws), n, &set[0], offset, last))
+	case 4:
+		mustBeWithin(maskSet4(&mask[0], address(raws), n, &set[0], offset, last))
+	default:
+		return 0
+	}
+	return n
+}
+
+func elementwise(kernel func(out, a, b *int64, n int), out, a, b []int64) int {
+	n := prefix(min(len(out), len(a), len(b)), 16)
+	if n != 0 {
+		kernel(&out[0], &a[0], &b[0], n)
+	}
+	return n
+}
+
+// Add sets out to a + b.
+func Add(out, a, b []int64) int { return elementwise(add, out, a, b) }
+
+// Subtract sets out to a - b.
+func Subtract(out, a, b []int64) int { return elementwise(subtract, out, a, b) }
+
+// Multiply sets out to a * b.
+func Multiply(out, a, b []int64) int { return elementwise(multiply, out, a, b) }
+
+// Mix sets out to a*radix + b.
+func Mix(out, a []uint32, radix uint32, b []uint32) int {
+	n := prefix(min(len(out), len(a), len(b)), 16)
+	if n != 0 {
+		mix(&out[0], &a[0], &b[0], n, uint64(radix))
+	}
+	return n
+}
+
+// Bounds returns the least and the greatest of a prefix of values; with an empty one, the first value.
+func Bounds(values []int64) (least, greatest int64, n int) {
+	if n = prefix(len(values), 16); n == 0 {
+		return values[0], values[0], 0
+	}
+	var lanes [16]int64
+	bounds(&lanes, &values[0], n)
+	return slices.Min(lanes[:]), slices.Max(lanes[:]), n
+}
+
+// Sequence counts up from first.
+func Sequence(out []uint32, first uint32) int {
+	n := prefix(len(out), 8)
+	if n != 0 {
+		sequence(&out[0], n, uint64(first))
+	}
+	return n
+}

@@ -1,0 +1,29 @@
+//go:build !amd64
+
+package simd
+
+const supported = false
+
+// The functions of simd_amd64.go, which here leave all the work to their callers.
+
+func Unpack[T int64 | uint32, Raw Unsigned]([]T, []Raw, T, T) int { return 0 }
+
+func Gather[T int64 | uint32, Raw Unsigned]([]T, []Raw, int, int, []uint32, T, T) int { return 0 }
+
+func Pack[T int64 | uint32, Raw Unsigned]([]Raw, []T, int64, int, uint64) int { return 0 }
+
+func MaskRange[Raw Unsigned]([]uint64, []Raw, uint64, uint64) int { return 0 }
+
+func MaskSet[Raw Unsigned]([]uint64, []Raw, []uint64, uint64) int { return 0 }
+
+func Add(_, _, _ []int64) int { return 0 }
+
+func Subtract(_, _, _ []int64) int { return 0 }
+
+func Multiply(_, _, _ []int64) int { return 0 }
+
+func Mix(_, _ []uint32, _ uint32, _ []uint32) int { return 0 }
+
+func Bounds(values []int64) (least, greatest int64, n int) { return values[0], values[0], 0 }
+
+func Sequence([]uint32, uint32) int { return 0 }
