@@ -70,8 +70,15 @@ func TestTerraformFollowsFiles(t *testing.T) {
 	w.wantApply(actions{ordersAt: "update", joinAt: "update"})
 	s.play(`query {"from":"orders","select":["customer.name","total"]}`, `> ["Ann",1234]`, "GET tables/orders", "- 4111")
 
+	w.write("orders.csv", "Customer;total;card\n1;none;4111\n")
+	w.wantFailure("apply", "bad_row", "total")
+	w.configure(schemaBlock, customersBlock, customerBlock, tableBlock("orders", `file = "orders.csv"`,
+		`columns = [{ name = "customer_id", from = "Customer" }, { name = "total", type = "string" }]`))
+	w.apply()
+	s.play(`query {"from":"orders","select":["total","card"]}`, `> ["none",4111]`)
+
 	check(t, os.Remove(filepath.Join(w.folder, "orders.csv")))
-	w.wantFailure("apply", "orders.csv")
+	w.wantFailure("apply", "Cannot update table s.orders", "orders.csv")
 	w.run("destroy", "-auto-approve")
 	s.play("GET "+homeSchema, "! 404")
 }
@@ -182,9 +189,29 @@ func TestTerraformChangesWhereRowsComeFrom(t *testing.T) {
 	}
 }
 
-func TestTerraformRenamesAParent(t *testing.T) {
+func TestTerraformJoinsAcrossSchemasAsAManager(t *testing.T) {
+	s, w := startTerraform(t)
+	w.env = append(w.env, "JOINMAP_TOKEN="+s.addUser("ci", "schema_manager", "-", ""))
+	s.play("PUT /v1/schemas/ref {}", "load ref/customers", "| id,name", "| 1,Ann", "load ref/orders", "| customer_id", "| 1")
+	w.write("orders.parquet", s.play(`POST /v1/schemas/ref/query?format=parquet {"from":"orders","select":["customer_id"]}`))
+	w.configure(schemaBlock, tableBlock("orders", `file = "orders.parquet"`), joinBlock(`parent = "ref.customers"`, byCustomer),
+		outputBlock("owner", schemaAt+".status.owner"))
+	w.wantFailure("apply", "Cannot create join s.orders.customer", "ref")
+
+	s.play(`PUT /v1/schemas/ref/grants/users/ci {"right":"view"}`)
+	w.wantApply(actions{joinAt: "create"})
+	w.wantOutput("owner", `"ci"`)
+	s.play(customerNames, `> ["Ann"]`)
+}
+
+func TestTerraformReplacesTables(t *testing.T) {
 	s, w := startTerraform(t)
 	w.applyShop()
+
+	// The child's joins go with it, and are back after the same apply.
+	w.run("taint", ordersAt)
+	w.wantApply(actions{ordersAt: "replace", joinAt: "update"})
+
 	w.configure(schemaBlock, ordersBlock, customerBlock, block("table", "customers",
 		"schema = joinmap_schema.s.name", `name = "buyers"`, `file = "customers.csv"`, "lifecycle { create_before_destroy = true }"))
 	w.wantApply(actions{customersAt: "replace", joinAt: "update"})

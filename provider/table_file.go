@@ -34,9 +34,14 @@ func planFileHash(ctx context.Context, req resource.ModifyPlanRequest, resp *res
 			_, err := io.Copy(io.Discard, content)
 			return err
 		})
-		if err != nil {
-			diags.AddAttributeError(filePath, "Cannot read the table's file", err.Error())
-		} else if stored := stringAt(ctx, req.State, fileHashPath, diags); stored.ValueString() == hash {
+		const unreadable = "Cannot read the table's file"
+		switch stored := stringAt(ctx, req.State, fileHashPath, diags); {
+		case err != nil && req.State.Raw.IsNull():
+			diags.AddAttributeError(filePath, unreadable, err.Error())
+		case err != nil:
+			// A destroy first plans each existing table as if to keep it, and must not need the file.
+			diags.AddAttributeWarning(filePath, unreadable, err.Error()+"\n\nThe table can be destroyed, but not updated, without it.")
+		case stored.ValueString() == hash:
 			planned = stored
 		}
 	}
