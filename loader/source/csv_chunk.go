@@ -50,7 +50,9 @@ func (p *chunkParser) parse(s *csvScan, text []byte, c *chunk) {
 	checked := c.start
 	for more := true; more; {
 		checked, more = p.splitBlock(s, c)
-		p.convertBlock(s, c)
+		if p.convertBlock(s, c); c.rows != nil && c.rows.rows == blockRows {
+			c.rows.reserve(float64(c.limit-c.start) / float64(c.end-c.start))
+		}
 	}
 	if at := s.text.firstUndecoded(text[c.start:checked]); at >= 0 {
 		offset := s.window.offset + int64(c.start+at)

@@ -31,13 +31,13 @@ var cellMakers = []func(*rand.Rand) string{
 	func(r *rand.Rand) string { return oneOf(r, "", "-") + digits(r, 6) + "." + digits(r, 4) },
 	func(r *rand.Rand) string { return digits(r, 10) + "." + digits(r, 10) },
 	func(r *rand.Rand) string { return digits(r, 5) + "," + digits(r, 4) },
-	func(r *rand.Rand) string { return digits(r, 3) + "e" + digits(r, 1) },
+	func(r *rand.Rand) string { return digits(r, 3) + oneOf(r, "e", ".5e-", ".E+") + digits(r, 2) },
 	func(r *rand.Rand) string { return string(schema.AppendDate(nil, r.Int64N(400))) },
 	func(r *rand.Rand) string { return string(schema.AppendTimestamp(nil, r.Int64N(1e15), nil)) },
 	func(r *rand.Rand) string { return fmt.Sprintf("%d/%d/2024", 1+r.IntN(28), 1+r.IntN(12)) },
 	func(r *rand.Rand) string { return oneOf(r, "true", "False", "tRUE") },
 	func(r *rand.Rand) string {
-		return oneOf(r, "", "NA", " ", " 5 ", "007", "5.", "1.2.3", "-", "1970-02-30", "1:2")
+		return oneOf(r, "", "NA", " ", " 5 ", "007", "5.", "1.2.3", "-", "1970-02-30", "1:2", "1.0_1", "01e1", "0.0e0")
 	},
 	func(r *rand.Rand) string {
 		var text strings.Builder

@@ -12,43 +12,6 @@ import (
 	"github.com/joinmap/joinmap/schema"
 )
 
-// batch is any number of consecutive rows. Its strings are Ints that locate them in text, so that rows waiting for
-// their segment hold no pointers for the collector to follow.
-type batch struct {
-	rows    int
-	columns []vector.Vector
-	text    []byte
-}
-
-// keep copies cells into the batch, and fills located with what a column of strings holds for them.
-func (b *batch) keep(c *cells, located []int64) {
-	const shortBytes = 16 // copied whole, which is faster than a call
-	size := shortBytes
-	for _, span := range c.spans {
-		size += int(span.size)
-	}
-	at, text := len(b.text), slices.Grow(b.text, size)
-	text = text[:at+size]
-	for i, span := range c.spans {
-		if cell := c.bytes(span); len(cell) <= shortBytes && cap(cell) >= shortBytes {
-			*(*[shortBytes]byte)(text[at:]) = [shortBytes]byte(cell[:shortBytes])
-		} else {
-			copy(text[at:], cell)
-		}
-		located[i] = int64(at)<<32 | int64(span.size)
-		at += int(span.size)
-	}
-	b.text = text[:at]
-}
-
-// strings fills out with the strings that keep has located.
-func (b *batch) strings(located []int64, out []string) {
-	text := view(b.text)
-	for i, place := range located {
-		out[i] = text[place>>32:][:uint32(place)]
-	}
-}
-
 // piece is the rows of a batch that lie in one segment.
 type piece struct {
 	*batch
@@ -87,7 +50,7 @@ func (s *segmenter) newBatch() *batch {
 	s.free = s.free[:len(s.free)-1]
 	b.rows, b.text = 0, b.text[:0]
 	for i := range b.columns {
-		b.columns[i].Reset(vector.Ints, 0)
+		b.columns[i].Reset(b.columns[i].Layout, 0)
 	}
 	return b
 }

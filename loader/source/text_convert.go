@@ -100,11 +100,11 @@ func (r *cellReader) read(c *cells, out *vector.Vector) (first *misfit) {
 				break
 			}
 		}
-		if c.spans[at].size == 0 {
+		cell := view(c.at(at))
+		if cell == "" || r.filled && r.plan.typ.Kind != schema.String && r.format.isNullMarker(cell) {
 			out.AllMarks()[at] = vector.Null
 			continue
 		}
-		cell := view(c.at(at))
 		r.observe(cell, c.places[at], r.pointWins)
 		value, ok := r.plan.parse(cell)
 		if !ok && first == nil {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/bits"
 	"strconv"
+	"strings"
 
 	"github.com/joinmap/joinmap/internal/vector"
 	"github.com/joinmap/joinmap/schema"
@@ -85,25 +86,35 @@ func (r *cellReader) readDoubles(c *cells, out []float64, at int) int {
 	settled := r.alive() == r.plan.reading // then no number changes a type that is double
 	for ; at < len(c.spans); at++ {
 		cell := c.at(at)
-		magnitude, negative, whole, scale := scanPlain(cell, point)
-		switch {
-		case whole < 0, !settled && (whole > maxWhole || scale > maxScale):
-			return at
-		case whole+scale <= doubleDigits: // both operands are exact, so the quotient is correctly rounded
-			if out[at] = float64(int64(magnitude)) / math.Pow10(scale); negative {
-				out[at] = -out[at]
+		if len(cell) <= doubleDigits {
+			magnitude, negative, whole, scale := scanPlain(cell, point)
+			if whole >= 0 && (settled || whole <= maxWhole && scale <= maxScale) {
+				// Both operands are exact, so the quotient is correctly rounded.
+				if out[at] = float64(int64(magnitude)) / math.Pow10(scale); negative {
+					out[at] = -out[at]
+				}
+				continue
 			}
-		case scale == 0 || len(cell) > maxNumberLength || point != '.':
-			return at
-		default:
-			value, err := strconv.ParseFloat(view(cell), 64)
-			if err != nil || value == 0 {
-				return at
-			}
-			out[at] = value
 		}
+		if !settled || point != '.' || !isFloating(view(cell)) {
+			break
+		}
+		value, err := strconv.ParseFloat(view(cell), 64)
+		if err != nil || value == 0 {
+			break
+		}
+		out[at] = value
 	}
 	return at
+}
+
+// isFloating reports whether a cell starts as a number with no padding and with a fraction or an exponent does. For
+// those, strconv.ParseFloat agrees with number.double, unless it gives zero.
+func isFloating(cell string) bool {
+	unsigned := strings.TrimPrefix(cell, "-")
+	digits := countDigits(unsigned)
+	return digits > 0 && digits+1 < len(unsigned) && (digits == 1 || unsigned[0] != '0') && len(cell) <= maxNumberLength &&
+		(unsigned[digits] == '.' || unsigned[digits]|0x20 == 'e') && strings.IndexByte(cell, '_') < 0
 }
 
 // scanPlain reads the common spelling of a number: maybe a minus, digits with no padding, and maybe a fraction. Its

@@ -83,6 +83,12 @@ func parseEncoding(name string) (encoding.Encoding, error) {
 
 // isNullMarker reports whether a trimmed cell is null among numbers, dates and booleans.
 func (f *textFormat) isNullMarker(cell string) bool {
-	return cell == "" || cell == `\N` || f.nullValues[cell] ||
-		strings.EqualFold(cell, "NA") || strings.EqualFold(cell, "N/A") || strings.EqualFold(cell, "NULL")
+	if len(cell) <= len("NULL") {
+		for _, marker := range [...]string{"NA", "", `\N`, "N/A", "NULL"} {
+			if len(cell) == len(marker) && strings.EqualFold(cell, marker) {
+				return true
+			}
+		}
+	}
+	return len(f.nullValues) > 0 && f.nullValues[cell]
 }

@@ -2,8 +2,10 @@ package source
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/joinmap/joinmap/schema"
 )
@@ -99,13 +101,11 @@ func scanWhole(digits []byte, text string, point byte) (_ []byte, rest string, a
 	if first == 0 || first > 3 || text[0] == '0' || rest == "" || rest[0] == point {
 		return digits, rest, false, true
 	}
-	mark := ","
-	if point == ',' {
-		mark = "."
-	}
-	for _, other := range thousandsMarks {
-		if strings.HasPrefix(rest, other) {
-			mark = other
+	mark := rest[:1]
+	if mark != "." && mark != "," {
+		_, size := utf8.DecodeRuneInString(rest)
+		if mark = rest[:size]; !slices.Contains(thousandsMarks, mark) {
+			return digits, rest, false, true
 		}
 	}
 	var sizes [4]int // how many groups have each size
