@@ -81,6 +81,9 @@ func parseDouble(text string) (Value, Code) {
 	return Value{Float: v}, numberFailure(err)
 }
 
+// maxScientificBytes is far above a decimal's digits, and bounds the quadratic work of reading an exponent exactly.
+const maxScientificBytes = 256
+
 func (t Type) parseDecimal(text string) (Value, Code) {
 	unscaled, _, ok := ParseDecimal(text, t.Scale)
 	if !ok {
@@ -93,7 +96,7 @@ func (t Type) parseDecimal(text string) (Value, Code) {
 			return Value{}, CodeInvalid
 		case size == 0:
 			return Value{}, ""
-		case size > math.Pow10(MaxPrecision):
+		case size > math.Pow10(MaxPrecision) || len(text) > maxScientificBytes:
 			return Value{}, CodeOverflow
 		}
 		if exact, isNumber := new(big.Rat).SetString(text); isNumber {

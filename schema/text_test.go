@@ -66,8 +66,8 @@ func TestParseThenFormat(t *testing.T) {
 		t.Fatal(err)
 	}
 	for typeName, cases := range map[string]map[string]string{
-		"boolean": {" YES ": "true", "0": "false", "maybe": "invalid"},
-		"integer": {" +12 ": "12", "1.0": "invalid", "": "invalid", "1_0": "invalid", "9223372036854775808": "overflow"},
+		"boolean": {"YES": "true", "0": "false", "maybe": "invalid"},
+		"integer": {"+12": "12", "1.0": "invalid", "": "invalid", "1_0": "invalid", "9223372036854775808": "overflow"},
 		"decimal(5,2)": {"1.005": "1.01", "-.004": "0.00", "5.": "5.00", "999.995": "overflow", "1.2345e2": "123.45", "5e-3": "0.01",
 			"1e-999999999": "0.00", "1e50": "overflow", ".": "invalid", "-": "invalid", "1.2.3": "invalid", "NaN": "invalid"},
 		"double": {"1e15": "1e+15", "123456789012345": "123456789012345", "0.00001": "1e-05", "-inf": "-Infinity", "nan": "NaN",

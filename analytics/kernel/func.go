@@ -38,6 +38,8 @@ func CanFail(e *expr.Expr) bool {
 		return true
 	case "like", "ilike":
 		return last.Op != expr.OpConstant || !new(likePattern).compile(last.Value.String)
+	case "btrim", "ltrim", "rtrim":
+		return last.Op != expr.OpConstant || len(last.Value.String) > maxProbeBytes
 	case "replace":
 		return e.Args[1].Op != expr.OpConstant || last.Op != expr.OpConstant || len(last.Value.String) > len(e.Args[1].Value.String)
 	case "lpad", "rpad":

@@ -24,13 +24,16 @@ type likePiece struct {
 	wild bool // it holds anyRune
 }
 
-// compile returns false for a pattern that ends with its escape.
+// compile returns false for a pattern that ends with its escape, or is past maxProbeBytes.
 func (p *likePattern) compile(pattern string) bool {
 	p.pieces, p.buffer = p.pieces[:0], vector.Sized(p.buffer, len(pattern))[:0]
 	start, wild := 0, false
 	for at := 0; at < len(pattern); at++ {
 		switch c := pattern[at]; c {
 		case '%':
+			if wild && len(p.buffer)-start > maxProbeBytes {
+				return false
+			}
 			if len(p.buffer) > start || len(p.pieces) == 0 {
 				p.pieces = append(p.pieces, likePiece{borrowed(p.buffer[start:]), wild})
 			}

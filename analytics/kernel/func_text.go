@@ -8,16 +8,29 @@ import (
 	"github.com/joinmap/joinmap/internal/vector"
 )
 
+// maxProbeBytes bounds what is tried in full at each place of a text: the characters to trim, and a stretch of a like
+// pattern that holds _. It keeps the time for one value linear.
+const maxProbeBytes = 1024
+
+func trimKernel(trim func(text, characters string) string) Kernel {
+	return partial2(func(text, characters string) (string, vector.Mark) {
+		if len(characters) > maxProbeBytes {
+			return "", vector.Invalid
+		}
+		return trim(text, characters), 0
+	})
+}
+
 func textFunction(name string, arguments int) Kernel {
 	switch name {
 	case "length":
 		return total(runeCount)
 	case "btrim":
-		return total2(strings.Trim)
+		return trimKernel(strings.Trim)
 	case "ltrim":
-		return total2(strings.TrimLeft)
+		return trimKernel(strings.TrimLeft)
 	case "rtrim":
-		return total2(strings.TrimRight)
+		return trimKernel(strings.TrimRight)
 	case "left":
 		return total2(leftOf)
 	case "right":

@@ -29,6 +29,7 @@ type binder struct {
 	parsed, bound budget
 	depth         int
 	parameters    map[string]operand
+	columns       map[*graph.Table]map[string]*graph.Column
 	measures      map[*graph.Column]*node
 	expanding     []*graph.Column
 

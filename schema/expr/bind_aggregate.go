@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"math"
 	"slices"
 
 	"github.com/joinmap/joinmap/schema"
@@ -69,7 +70,7 @@ func (b *binder) aggregateArguments(a *Aggregate, n *node) {
 	if n.text == "quantile" {
 		b.arity(n.text, len(n.args), 2, 2)
 		fraction := b.as(b.value(n.args[1]), schema.Double)
-		if a.Fraction = fraction.Value.Float; !fraction.isKnown() || !(a.Fraction >= 0 && a.Fraction <= 1) { //nolint:staticcheck // this form refuses NaN
+		if a.Fraction = fraction.Value.Float; !fraction.isKnown() || math.IsNaN(a.Fraction) || a.Fraction < 0 || a.Fraction > 1 {
 			b.fail(n.args[1].from, "the fraction of quantile must be a constant from 0 to 1")
 		}
 	} else {

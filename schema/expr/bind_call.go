@@ -2,6 +2,7 @@ package expr
 
 import (
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -12,7 +13,9 @@ import (
 var operatorFunctions = []string{"like", "ilike", "||", "add_days", "elapsed", "add_interval"}
 
 // rewrittenFunctions become other operations.
-var rewrittenFunctions = []string{"coalesce", "nullif", "concat", "date", "date_part", "per_row", "descendant_of", "ancestor_at"}
+var rewrittenFunctions = []string{
+	"coalesce", "nullif", "concat", "date", "date_part", "to_char", "pi", "per_row", "descendant_of", "ancestor_at",
+}
 
 func (b *binder) call(n *node) *Expr {
 	name := n.text
@@ -97,6 +100,12 @@ func (b *binder) callOn(name string, args []operand) *Expr {
 	case "date":
 		b.arity(name, len(args), 1, 1)
 		return b.explicitCast(args[0], dateType)
+	case "to_char":
+		b.arity(name, len(args), 2, 2)
+		return b.toChar(args[0], args[1])
+	case "pi":
+		b.arity(name, len(args), 0, 0)
+		return literal{doubleType, schema.Value{Float: math.Pi}}.expr()
 	case "mod":
 		b.arity(name, len(args), 2, 2)
 		return b.arithmetic("%", args[0], args[1]).Expr
@@ -187,6 +196,7 @@ func (b *binder) constantText(o operand) string {
 	if o.Type.Kind != schema.String || !o.isKnown() {
 		b.fail(o.at, "expected a string in single quotes, or a parameter that holds one")
 	}
+	b.spend(len(o.Value.String) / bytesPerWeight)
 	return o.Value.String
 }
 

@@ -92,6 +92,7 @@ func digitsOf(v schema.Int128) int {
 
 // parse casts a string literal.
 func (b *binder) parse(text string, t schema.Type, at int) literal {
+	b.spend(len(text) / bytesPerWeight)
 	value, failure := t.Parse(text, &b.clock)
 	switch {
 	case failure == schema.CodeOverflow:
@@ -107,9 +108,10 @@ func (b *binder) parse(text string, t schema.Type, at int) literal {
 // meeting reads a string literal that meets a value of type t. An exact number keeps its own digits.
 func (b *binder) meeting(text string, t schema.Type, at int) literal {
 	switch {
-	case t.Kind == schema.Unknown:
+	case t.Kind == schema.Unknown || t.Kind == schema.String:
 		return textLiteral(text)
 	case t.IsExact():
+		b.spend(len(text) / bytesPerWeight)
 		return b.number(strings.TrimSpace(text), at)
 	}
 	return b.parse(text, t, at)

@@ -19,6 +19,7 @@ type reference struct {
 func (b *binder) name(n *node) *Expr {
 	if len(n.parts) == 1 && b.outputs != nil {
 		if output, ok := b.outputs[schema.Fold(n.parts[0])]; ok {
+			b.spend(weightOf(output))
 			return output
 		}
 	}
@@ -49,12 +50,31 @@ func (b *binder) resolve(n *node) reference {
 	last := len(n.parts) - 1
 	path, table := b.walk(n.parts[:last], n.at)
 	name := n.parts[last]
-	column := table.Column(name)
+	column := b.column(table, name)
 	if column == nil {
 		b.fail(n.at, "%s has no column %s%s", table, quoted(name), b.columnHint(table, name, last == 0))
 	}
 	b.require(column)
 	return reference{path, table, column}
+}
+
+// column is table.Column, through an index for a wide table, so that select * is not quadratic.
+func (b *binder) column(table *graph.Table, name string) *graph.Column {
+	if len(table.Columns) <= maxScannedColumns {
+		return table.Column(name)
+	}
+	index := b.columns[table]
+	if index == nil {
+		index = make(map[string]*graph.Column, len(table.Columns))
+		for _, column := range table.Columns {
+			index[schema.Fold(column.Name)] = column
+		}
+		if b.columns == nil {
+			b.columns = map[*graph.Table]map[string]*graph.Column{}
+		}
+		b.columns[table] = index
+	}
+	return index[schema.Fold(name)]
 }
 
 // resolveFromRoot resolves a name on its own: in a query without from, starting at the table that it names.

@@ -165,6 +165,11 @@ func TestLimits(t *testing.T) {
 		doubling = append(doubling, fmt.Sprintf("m%d=m%d + m%[2]d", i+1, i))
 	}
 	model{env.Graph}.table("s.doubling", doubling...)
+	wide := make([]string, maxOutputs)
+	for i := range wide {
+		wide[i] = fmt.Sprintf("c%d:integer", i)
+	}
+	model{env.Graph}.table("s.wide", wide...)
 	nest := func(before, middle, after string, n int) string {
 		return strings.Repeat(before, n) + middle + strings.Repeat(after, n)
 	}
@@ -184,6 +189,11 @@ func TestLimits(t *testing.T) {
 		{"t", nest("(", "i", " is distinct from j)::int", 60), "terms"},
 		{"t", "i in (1" + strings.Repeat(",2", 1_000_000) + ")", "terms"},
 		{"t", strings.Repeat(" ", maxTextBytes) + "i", "longer than"},
+		{"t", strings.Repeat("X", maxNameBytes+1), "at most 1024 bytes"},
+		{"t", nest("", "case '"+strings.Repeat("0", 1<<20)+"'", " when i then 1", 1000) + " end", "terms"},
+		{"t", "'1." + strings.Repeat("1", 1<<21) + "e1'::decimal(9,2)", "does not fit"},
+		{"wide", "*", ""},
+		{"wide", "C77", ""},
 		{"doubling", "m60", "terms"},
 		{"staff", nest("boss.", "name", "", maxPathJoins), ""},
 		{"staff", nest("boss.", "name", "", maxPathJoins+1), "at most 64 joins"},

@@ -11,6 +11,10 @@ const (
 	maxOutputs = 4096
 	// maxPathJoins bounds the maps that reading one column walks.
 	maxPathJoins = 64
+	// maxNameBytes bounds the work of comparing a name with each column, join or table.
+	maxNameBytes = 1024
+	// maxScannedColumns is about where a few scans of a table's columns cost more than an index of them.
+	maxScannedColumns = 64
 	// maxListed bounds the paths or tables that a message lists.
 	maxListed = 12
 )

@@ -54,6 +54,8 @@ func (p *parser) name() *node {
 			kind = nodeStar
 		case p.token.kind != tokenName && p.token.kind != tokenWord:
 			p.unexpected("a name")
+		case len(p.token.text) > maxNameBytes:
+			p.fail(p.token.from, "a name may have at most %d bytes", maxNameBytes)
 		case len(parts) > maxPathJoins+2: // and a schema, a table and a column
 			p.fail(at, "a name may take at most %d joins", maxPathJoins)
 		default:
