@@ -80,6 +80,7 @@ func (g *grouping) compute() {
 	for i, feed := range g.feeds {
 		feed.finish(g, &g.merged.feeds[i])
 	}
+	g.merged.states.ClearNoGroup() // it now stands for a group that only other facts have
 }
 
 func (g *grouping) stateBytes() int { return 8*g.layout.WordStride + 16*g.layout.TextStride }

@@ -7,8 +7,8 @@ import (
 	"github.com/joinmap/joinmap/internal/vector"
 )
 
-// NoGroup is the group of a row that must not count. It has a state like any other, which nothing reads, so that
-// accumulators need no branch.
+// NoGroup is the group of a row that must not count. It has a state like any other, so that accumulators
+// need no branch.
 const NoGroup = math.MaxUint32
 
 // States holds the running aggregates of every group, a row for each, so that a group costs one cache miss.
@@ -45,6 +45,12 @@ func (s *States) at(group uint32) int { return int(group+1) * s.WordStride }
 func (s *States) Word(group uint32) *int64 { return &s.Words[s.at(group)] }
 
 func (s *States) text(group uint32) *string { return &s.Texts[int(group+1)*s.TextStride] }
+
+// ClearNoGroup gives NoGroup the state of a group with no rows.
+func (s *States) ClearNoGroup() {
+	clear(s.Words[:s.WordStride])
+	clear(s.Texts[:s.TextStride])
+}
 
 // DropMarked moves the rows whose value is marked to NoGroup.
 func DropMarked(groups []uint32, marks []vector.Mark) {
