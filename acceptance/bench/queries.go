@@ -80,6 +80,11 @@ func (s *session) timeQueries(title string, queries []query) error {
 	if len(failures) > 0 {
 		return errors.Join(failures...)
 	}
+	heap, err := s.server.Heap()
+	if err != nil {
+		return err
+	}
+	s.printf("- Go heap after these queries, with caches: %s\n", megabytes(heap))
 	return s.saveProfile(func() error {
 		for _, q := range queries {
 			if err := s.server.Stream(http.MethodPost, engine.QueryPath(schemaName), q.Query, io.Discard); err != nil {

@@ -29,7 +29,7 @@ var (
 	keepFlag    = flag.String("keep", "", "`folder` in which to leave each model's files and store")
 )
 
-// Each list has a length of its own, so that consecutive seeds soon meet every value and then every mix. "" is the default.
+// The lists' lengths share no factor, so that consecutive seeds soon meet every value and then every mix. "" is the default.
 var tunings = []struct {
 	flag   string
 	values []string
@@ -37,6 +37,7 @@ var tunings = []struct {
 	{"--segment-rows", []string{"64", "256", ""}},
 	{"--block-rows", []string{"64", ""}},
 	{"--workers", []string{"1", "2", "5", "2", "5"}},
+	{"--strategy", []string{"auto", "eager", "gather", "eager", "auto", "gather", "eager"}},
 }
 
 func tuning(seed uint64) string {
@@ -106,7 +107,7 @@ func runModel(t *testing.T, binary string, seed uint64, first, end int, total *t
 	must(t, m.load(server))
 	for number, failures := first, 0; number < end && failures < failuresPerModel; number++ {
 		q, err := m.newQuery(seed, number)
-		explain := *explainFlag > 0 && number%*explainFlag == 0
+		explain := !m.logicGuards && *explainFlag > 0 && number%*explainFlag == 0
 		if err == nil {
 			err = m.check(server, q, explain)
 		}

@@ -54,6 +54,9 @@ type generator struct {
 	zone   string                     // in which the reference reads clocks
 	params map[string]json.RawMessage // nil where parameters are not allowed
 	depth  int                        // levels of nesting left
+
+	outputPrefix string // of the names in select, which must hide no column
+	logicGuards  bool   // an and or an or may guard an operand that would fail
 }
 
 // A production draws one form of expression of a kind. It reports false if what it drew could fail.
@@ -92,13 +95,13 @@ func (g *generator) productions(k kind) []production {
 	var own []production
 	switch k {
 	case boolean:
-		own = []production{g.threshold, g.threshold, g.threshold, g.comparison, g.inList, g.inRange, g.like, g.nullTest, g.logic, g.logic}
+		own = []production{g.threshold, g.threshold, g.threshold, g.comparison, g.inList, g.inRange, g.like, g.nullTest, g.logic, g.logic, g.guarded}
 	case integer:
-		own = []production{g.arithmetic, g.arithmetic, g.rounding, g.numberCast, g.timePart, g.measurement}
+		own = []production{g.arithmetic, g.arithmetic, g.rounding, g.numberCast, g.timePart, g.measurement, g.guarded}
 	case decimal:
 		own = []production{g.arithmetic, g.arithmetic, g.arithmetic, g.rounding, g.numberCast}
 	case double:
-		own = []production{g.floating, g.floating, g.numberCast, g.timePart}
+		own = []production{g.floating, g.floating, g.numberCast, g.timePart, g.guarded}
 	case text:
 		own = []production{g.textFunction, g.textFunction, g.concatenation}
 	default:

@@ -88,7 +88,7 @@ func (g *generator) group(q *query, by grouping) {
 	if !q.mayFail() && g.chance(15) {
 		named := slices.Clone(q.outputs)
 		for i := range named {
-			named[i].text = oneOf(g.dice, named[i].text, outputName(i))
+			named[i].text = oneOf(g.dice, named[i].text, g.outputName(i))
 		}
 		test := g.over(named).condition()
 		q.request["having"], having = test.text, test.sql

@@ -14,7 +14,9 @@ import (
 const (
 	// With segments of 64 or 256 rows, these are enough to cross many of them.
 	parentRows = 700
-	factRows   = 2500
+	factRows   = 2000
+	// largeRows is enough for the engine to sample a table before it plans.
+	largeRows = 9000
 )
 
 // model is a random schema: its definitions for joinmap, and its rows, formulas and maps as worked out by DuckDB.
@@ -26,6 +28,7 @@ type model struct {
 	definitions map[string]object // the body of a model PUT
 	refused     map[string]object // by path, joins that must fail with multiple_matches
 	inParts     bool              // rows are uploaded and appended after the definitions
+	logicGuards bool              // expressions may rely on and and or to guard an operand, which the SQL from explain cannot
 	script      []string          // the statements that built the reference
 	names       int
 }
@@ -44,7 +47,7 @@ func (m *model) exec(statement string) error {
 
 // generator returns a generator for definitions, which have no parameters and read clocks in UTC.
 func (m *model) generator() *generator {
-	return &generator{dice: m.dice, zone: "UTC", depth: m.between(0, 2)}
+	return &generator{dice: m.dice, zone: "UTC", logicGuards: m.logicGuards, depth: m.between(0, 2)}
 }
 
 // newModel draws a model, and builds its reference in duck. Files go into dir.
@@ -53,7 +56,7 @@ func newModel(seed uint64, duck *engine.DuckDB, dir string) (*model, error) {
 		dice: dice{rand.New(rand.NewPCG(seed, 0))}, duck: duck, dir: dir, refused: map[string]object{},
 		definitions: map[string]object{"tables": {}, "joins": {}, "formulas": {}},
 	}
-	m.inParts = m.chance(30)
+	m.inParts, m.logicGuards = m.chance(30), m.chance(30)
 	m.drawTables()
 	for _, t := range m.tables {
 		if t.original == nil && !t.isQuery {
@@ -85,7 +88,7 @@ func (m *model) drawTables() {
 		m.tables = append(m.tables, t)
 		switch {
 		case i >= count-facts:
-			m.fillTable(t, factRows)
+			m.fillTable(t, oneOf(m.dice, factRows, factRows, factRows, largeRows))
 		case i > 0 && m.chance(30):
 			t.isQuery = m.chance(40)
 			continue
@@ -172,6 +175,7 @@ func (m *model) defineRows(t *table, earlier []*table) error {
 func (m *model) defineQuery(t, from *table) error {
 	for {
 		g := m.generator()
+		g.outputPrefix = t.name + "_"
 		q := g.query(from)
 		if q.mayFail() || slices.ContainsFunc(q.outputs, func(e expr) bool { return e.approximate }) {
 			continue
@@ -179,7 +183,7 @@ func (m *model) defineQuery(t, from *table) error {
 		m.definitions["tables"][t.name] = object{"query": q.request}
 		t.stored = len(q.outputs)
 		for i, e := range q.outputs {
-			t.columns = append(t.columns, &column{name: outputName(i), valueType: e.valueType})
+			t.columns = append(t.columns, &column{name: g.outputName(i), valueType: e.valueType})
 		}
 		return m.exec(fmt.Sprintf("CREATE TABLE %s AS %s; CREATE OR REPLACE TABLE %[1]s AS SELECT rowid + 1 AS _row, * FROM %[1]s", t.name, q.sql))
 	}

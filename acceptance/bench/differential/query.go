@@ -25,12 +25,12 @@ type query struct {
 
 func (q *query) mayFail() bool { return q.mayOverflow || len(q.conflicts) > 0 }
 
-func outputName(i int) string { return fmt.Sprint("o", i+1) }
+func (g *generator) outputName(i int) string { return fmt.Sprint(g.outputPrefix, i+1) }
 
 var parameterPattern = regexp.MustCompile(`:(p\d+)`)
 
 func (m *model) drawQuery(d dice) *query {
-	g := &generator{dice: d, params: map[string]json.RawMessage{}}
+	g := &generator{dice: d, outputPrefix: "o", logicGuards: m.logicGuards, params: map[string]json.RawMessage{}}
 	g.zone, g.depth = oneOf(g.dice, "UTC", oneOf(g.dice, zones...)), oneOf(g.dice, 0, 0, 1, 1, 2, 3)
 	var q *query
 	if g.chance(15) {
@@ -110,13 +110,13 @@ func (g *generator) listRows(q *query, from *table, routes []route, where string
 func (g *generator) finish(q *query, sortable *generator, lastOrder ...string) (columns, clauses string) {
 	var selects, sqls, orders, sqlOrders []string
 	for i, e := range q.outputs {
-		selects, sqls = append(selects, e.text+" as "+outputName(i)), append(sqls, "("+e.sql+")::"+e.sqlType()+" AS "+outputName(i))
+		selects, sqls = append(selects, e.text+" as "+g.outputName(i)), append(sqls, "("+e.sql+")::"+e.sqlType()+" AS "+g.outputName(i))
 	}
 	q.request["select"] = selects
 	for range oneOf(g.dice, 0, 1, 1, 2) {
 		i := g.IntN(len(q.outputs))
 		key := q.outputs[i]
-		key.text = oneOf(g.dice, outputName(i), fmt.Sprint(i+1), key.text)
+		key.text = oneOf(g.dice, g.outputName(i), fmt.Sprint(i+1), key.text)
 		if sortable != nil && g.chance(30) {
 			key = sortable.expr(allKinds...)
 		}

@@ -94,6 +94,12 @@ func (m *model) drawColumn(k kind, rows int) *column {
 	if len(pool) > rows && m.chance(50) {
 		c.values = pool[:rows]
 	}
+	if m.chance(25) { // a run of few, small values, which its segments store in another way than the rest
+		few, first := []string{m.likely(expr{valueType: c.valueType}), m.likely(expr{valueType: c.valueType})}, m.IntN(rows+1)
+		for i := range c.values[first:m.between(first, rows)] {
+			c.values[first+i] = oneOf(m.dice, few...)
+		}
+	}
 	m.addNulls(c)
 	return c
 }
