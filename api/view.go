@@ -3,7 +3,6 @@ package api
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/joinmap/joinmap/internal/access"
 	"github.com/joinmap/joinmap/loader"
@@ -57,24 +56,7 @@ func (v view) table(table *loader.Table) schema.Table {
 	shown.Status.Columns = slices.DeleteFunc(shown.Status.Columns, func(column schema.ResultColumn) bool {
 		return !v.caller.IsAdmin() && !v.mayRead(table.Node().Column(column.Name))
 	})
-	if v.namesHiddenSchema(valueOf(shown.Status.LastError)) {
-		shown.Status.LastError = new("the last load failed in a schema that you may not view")
-	}
 	return shown
-}
-
-// namesHiddenSchema reports whether a message that was written for another user may be about a schema hidden from this one.
-func (v view) namesHiddenSchema(message string) bool {
-	if message == "" {
-		return false
-	}
-	message = schema.Fold(message)
-	for key := range v.state.Schemas {
-		if !v.caller.MayView(key) && strings.Contains(message, key+".") {
-			return true
-		}
-	}
-	return false
 }
 
 // join returns a join's definition, with its status if the caller may see that.

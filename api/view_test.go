@@ -13,13 +13,13 @@ import (
 const sellerJoin = `{"parent":"payroll.people","conditions":[{"child":"customer_id","parent":"id"}]}`
 
 // secrets are the texts that only those who may view the schema payroll should ever be shown.
-var secrets = []string{"payroll", "people", "salary", "777", "badges"}
+var secrets = []string{"payroll", "people", "salary", "70707070707", "badges"}
 
 // startTwoSchemas makes shop read payroll in every way that it can, and payroll read shop.
 func startTwoSchemas(t *testing.T) session {
 	admin := startShop(t, api.Config{})
 	admin.ok("PUT /v1/schemas/payroll", `{}`)
-	admin.ok("PUT /v1/schemas/payroll/tables/people/data", "id,salary\n1,777\n")
+	admin.ok("PUT /v1/schemas/payroll/tables/people/data", "id,salary\n1,70707070707\n")
 	admin.ok("PUT /v1/schemas/payroll/tables/badges/data", "holder\n1\n")
 	admin.ok("PUT /v1/schemas/payroll/tables/badges/joins/owner", `{"parent":"shop.customers","conditions":[{"child":"holder","parent":"id"}]}`)
 	admin.ok("PUT tables/orders/joins/seller", sellerJoin)
@@ -129,4 +129,33 @@ func TestOnlyAdminsNameSourceFiles(t *testing.T) {
 	admin.ok("PUT tables/rates", table)
 	editor.ok("POST loads", `{"tables":["rates"],"mode":"full"}`)
 	editor.wantRows(`{"from":"rates","select":["n"]}`, `[[1]]`)
+}
+
+func TestAFailureShowsNoValueOfAHiddenSchema(t *testing.T) {
+	admin := startTwoSchemas(t)
+	editor := admin.user("ed", "schema_manager", "edit")
+	admin.ok("PUT tables/orders/formulas/parsed", `{"expression":"cast(case when total > 100 then 'x' || cast(cost as string) end as integer)"}`)
+	for _, request := range [][2]string{
+		{"POST tables/customers/data", "id,name\n70707070707,a\n70707070707,b\n"},
+		{"POST tables/orders/data", "customer_id,total\n1,101\n"},
+	} {
+		editor.call(request[0], request[1]).is(422).lacks(secrets...)
+		admin.call(request[0], request[1]).is(422).has("70707070707")
+		for _, table := range parse[schema.TableList](editor.ok("GET tables", "")).Items {
+			if message := table.Status.LastError; message != nil && strings.Contains(*message, "70707070707") {
+				t.Errorf("%s shows %s", *table.Name, *message)
+			}
+		}
+	}
+}
+
+func TestAHierarchyNeedsViewOnWhatItsJoinReads(t *testing.T) {
+	admin := startTwoSchemas(t)
+	admin.ok("PUT tables/orders/joins/above", `{"parent":"orders","conditions":[{"child":"cost","parent":"total"}]}`)
+	reader := admin.user("ann", "analyst", "view")
+	for _, selected := range []string{"_LVL", "_LEAF", "above.total", "ancestor_at(total, 0)", "descendant_of(total, 10)"} {
+		query := `{"from":"orders","select":["` + selected + `"]}`
+		admin.ok("POST query", query)
+		reader.call("POST query", query).fails(403, schema.CodeForbidden)
+	}
 }

@@ -113,7 +113,7 @@ Oslo                        7
 		}
 	}
 	for want, args := range map[string][]string{
-		"invalid: ":         {"query", "geo", "--from", "towns", "nmae"},
+		"invalid: ":         {"query", "geo", "--from", "towns", "wombat"},
 		"unauthorized: ":    {"query", "geo", "name", "--token", "wrong"},
 		"nothing to select": {"query", "geo"},
 		"the whole query":   {"query", "geo", "-f", "-", "--limit", "1"},
