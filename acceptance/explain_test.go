@@ -58,7 +58,8 @@ func loadShop(t *testing.T, s *server, database *postgres) {
 		}
 		rows := explainFile(t, name+".csv")
 		inShop(t, s, request{http.MethodPut, "/tables/" + name + "/data", fileType, rows}, new(any))
-		load := database.psql(t, fmt.Sprintf("CREATE TABLE shop.%s (%s); COPY shop.%[1]s FROM STDIN (FORMAT csv, HEADER)", name, strings.Join(columns, ", ")))
+		database.cells(t, fmt.Sprintf("CREATE TABLE shop.%s (%s)", name, strings.Join(columns, ", ")))
+		load := database.psql(t, `\copy shop.`+name+" FROM PSTDIN (FORMAT csv, HEADER)")
 		load.Stdin = strings.NewReader(rows)
 		succeed(t, load)
 	}

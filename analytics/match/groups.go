@@ -95,7 +95,7 @@ func (m *Matcher) chooseOnlyRows(ctx context.Context) error {
 	if m.index.idsAreSlots {
 		return nil
 	}
-	// The pages of a table that stays unwritten cost nothing, so ids that are slots are left out until one is not.
+	// Ids that are their own slots are filled in only if some others are not, since unwritten pages cost nothing.
 	slots := make([]uint32, m.index.max+1)
 	var reordered atomic.Bool
 	err := scan(ctx, m.parent, m.index.parent, func(_ int, at block, ids []int64) {

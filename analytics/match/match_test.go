@@ -77,13 +77,21 @@ func TestPlainStringsMatchPlainAndCodedOnes(t *testing.T) {
 }
 
 func TestKeysWithOneTagAreToldApart(t *testing.T) {
-	table, c := must(newTable(t.Context(), 3, 8)), new(cursor)
-	copy(c.words[:], []uint64{1 << 20, 1 << 20, 1 << 20})
-	copy(c.refs[:], []uint64{1, 2, 3})
-	table.insert(c, 3, func(a, b uint64) bool { return a%2 == b%2 })
-	even, absent := table.find(1<<20, func(ref uint64) bool { return ref%2 == 0 }), table.find(1<<20, func(uint64) bool { return false })
-	if c.distinct != 2 || even != 2 || absent != 0 {
-		t.Fatalf("got %d keys, and the references %d and %d; want 2, 2 and 0", c.distinct, even, absent)
+	const parents, refBits = blockRows / 2, 63 // leaves one bit of tag
+	numbers, texts, want := make([]int64, blockRows), make([]string, blockRows), make([]int64, blockRows)
+	for i := range numbers {
+		numbers[i], texts[i], want[i] = int64(i), strconv.Itoa(i), int64((i+1)*bit(i < parents))
+	}
+	sparse := &sparseIndex{table: must(newTable(t.Context(), parents, refBits)), span: blockRows, keys: make([]int64, parents+1)}
+	sparse.add(new(cursor), 1, numbers[:parents])
+	if sparse.lookUp(new(cursor), numbers); !slices.Equal(numbers, want) {
+		t.Errorf("numbers: got %v", numbers)
+	}
+	text := &textIndex{must(newTable(t.Context(), parents, refBits)), [][]byte{appendRecords(nil, 1, texts[:parents], parents)}, 32}
+	text.add(new(cursor), 0)
+	slots := make([]int64, blockRows)
+	if (&textProber{textIndex: text}).lookUp(texts, slots); !slices.Equal(slots, want) {
+		t.Errorf("texts: got %v", slots)
 	}
 }
 

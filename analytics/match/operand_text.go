@@ -22,7 +22,7 @@ type textChunks struct {
 	scratch    []byte // holds the texts of one block that are not in a file
 }
 
-// texts is the operand as a textTerm.
+// texts is the operand as a term.
 func (o *operand) texts() func(at block, out []string) error {
 	return (&textChunks{chunks: chunks{operand: o}}).read
 }

@@ -49,7 +49,6 @@ func (s *side) firstRow(at block) int { return at.segment*s.SegmentRows + at.fro
 type (
 	termOf[T any] = func() func(at block, out []T) error
 	term          = termOf[int64]
-	textTerm      = termOf[string]
 	reader        = func(at block, out []int64) error
 )
 
