@@ -187,7 +187,7 @@ func (r *pageReader) readData(header *format.PageHeader, body []byte, rows int) 
 	case n == 0:
 		setNulls(&r.values, r.to, rows)
 		return nil, nil
-	case encoding == format.RLEDictionary || encoding == format.PlainDictionary:
+	case encoding == format.RLEDictionary || encoding == format.PlainDictionary: //nolint:staticcheck // old files have it
 		physical, err = r.rawDictionary, r.lookUp(data, n)
 	default:
 		err = r.decode(r.column, encoding, data, n, &r.values)
