@@ -51,6 +51,9 @@ func each(args []*expr.Expr, write func(*expr.Expr) string) []string {
 }
 
 func (w *writer) write(e *expr.Expr) string {
+	if e.InUTC {
+		w = &writer{w.statement, "UTC", w.leaf}
+	}
 	switch e.Op {
 	case expr.OpConstant:
 		return literal(e.Value, e.Type)

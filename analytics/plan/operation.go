@@ -3,6 +3,7 @@ package plan
 import (
 	"math"
 	"slices"
+	"time"
 
 	"github.com/joinmap/joinmap/analytics/kernel"
 	"github.com/joinmap/joinmap/internal/vector"
@@ -129,19 +130,23 @@ func (p *Planner) function(e expr.Expr, inputs []*Node) *Node {
 			return n
 		}
 	}
+	zone := p.zone
+	if e.InUTC {
+		zone = time.UTC
+	}
 	n := over(e, vector.LayoutOf(e.Type), nil, inputs...)
 	n.NewKernel = func() kernel.Kernel {
 		if n.Op == expr.OpCast {
-			return kernel.Cast(inputs[0].Type, n.Type, p.zone)
+			return kernel.Cast(inputs[0].Type, n.Type, zone)
 		}
-		return kernel.Call(&n.Expr, p.zone)
+		return kernel.Call(&n.Expr, zone)
 	}
 	n.Fallible = n.Fallible || kernel.CanFail(&n.Expr)
 	n.Nullable = n.Nullable || n.Op == expr.OpCall
 	n.Costly = n.Costly || n.Op == expr.OpCall || n.Layout != vector.Floats
 	varying := slices.DeleteFunc(slices.Clone(inputs), func(input *Node) bool { return input.Op == expr.OpConstant })
 	if len(varying) == 1 && varying[0].Layout == vector.Ints && n.Layout == vector.Ints {
-		if lo, hi, known := kernel.CallRange(&n.Expr, p.zone, varying[0].Lo, varying[0].Hi); known {
+		if lo, hi, known := kernel.CallRange(&n.Expr, zone, varying[0].Lo, varying[0].Hi); known {
 			n.Lo, n.Hi = lo, hi
 		}
 	}

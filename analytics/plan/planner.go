@@ -37,6 +37,7 @@ type identity struct {
 	stored *Column
 	value  schema.Int128
 	a, b   int64
+	inUTC  bool
 	rest   string
 }
 
@@ -145,7 +146,7 @@ func (p *Planner) intern(id identity, n *Node) *Node {
 
 // add returns the one node that computes what n does.
 func (p *Planner) add(n *Node) *Node {
-	id := identity{op: n.Op, t: n.Type, layout: n.Layout, hop: n.Hop, stored: n.Stored, a: n.Factor + n.Least, b: n.Offset + n.Greatest}
+	id := identity{op: n.Op, t: n.Type, layout: n.Layout, hop: n.Hop, stored: n.Stored, a: n.Factor + n.Least, b: n.Offset + n.Greatest, inUTC: n.InUTC}
 	var rest []byte
 	for _, input := range n.Inputs {
 		rest = binary.AppendUvarint(rest, uint64(input.id))

@@ -181,6 +181,9 @@ func (b *binder) build(e *Expr) *Expr {
 	for _, arg := range e.Args {
 		e.weight += weightOf(arg)
 		e.depth = max(e.depth, arg.depth+1)
+		if len(b.expanding) > 0 && (e.Op == OpCast || e.Op == OpCall) {
+			e.InUTC = e.InUTC || e.Type == instantType || arg.Type == instantType
+		}
 	}
 	if e.Inner != nil {
 		e.weight += weightOf(e.Inner)

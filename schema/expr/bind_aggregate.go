@@ -126,7 +126,7 @@ func (b *binder) register(a *Aggregate) int {
 	return number
 }
 
-// measure binds a measure's definition as if its own table were from.
+// measure binds a measure's definition as if its own table were from, and in UTC like every formula.
 func (b *binder) measure(ref reference) *Expr {
 	column := ref.column
 	if b.noAggregates != "" {
@@ -139,7 +139,8 @@ func (b *binder) measure(ref reference) *Expr {
 		}
 		b.fail(b.at, "measures cannot depend on themselves: %s%s", loop, column)
 	}
-	outer := b.scope
+	outer, clock := b.scope, b.clock
+	b.clock = schema.Clock{}
 	b.scope = scope{source: &source{"measure " + column.String(), column.Expression}, fact: b.fact, table: column.Table, prefix: ref.path}
 	if b.measures[column] == nil {
 		if b.measures == nil {
@@ -149,6 +150,6 @@ func (b *binder) measure(ref reference) *Expr {
 	}
 	b.expanding = append(b.expanding, column)
 	e := b.value(b.measures[column]).Expr
-	b.expanding, b.scope = b.expanding[:len(b.expanding)-1], outer
+	b.expanding, b.scope, b.clock = b.expanding[:len(b.expanding)-1], outer, clock
 	return e
 }

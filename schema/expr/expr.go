@@ -62,6 +62,7 @@ type Expr struct {
 	Value    schema.Value
 	Values   []schema.Value
 	Function string
+	InUTC    bool // an OpCast or OpCall of a measure, which ignores the query's zone
 	Inner    *Expr
 	Index    int
 	Text     string // as the user wrote it, for messages; may be empty

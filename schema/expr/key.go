@@ -24,6 +24,9 @@ func (e *Expr) appendKey(key []byte) []byte {
 	if e == nil {
 		return append(key, math.MaxUint8)
 	}
+	if e.InUTC {
+		key = append(key, math.MaxUint8-1) // no Op has this number
+	}
 	key = append(key, byte(e.Op), byte(e.Type.Kind), byte(e.Type.Precision), byte(e.Type.Scale))
 	switch e.Op {
 	case OpConstant:
