@@ -96,6 +96,7 @@ func TestFailures(t *testing.T) {
 		text string
 	}{
 		`"select":["note","sparse","count(*)"]`:                                                {schema.CodeMemoryLimit, "1 MB"},
+		`"select":["id"],"order_by":["repeat(note, 999)"]`:                                     {schema.CodeMemoryLimit, "1 MB"},
 		`"select":["sum(sparse * sparse)"]`:                                                    {schema.CodeOverflow, "sparse * sparse"},
 		`"select":["id"],"where":"cast(product.brand as integer) > 0"`:                         {schema.CodeInvalid, `"v`},
 		`"select":["cast(mode as date)","count(*)"],"where":"mode = 'v3'"`:                     {schema.CodeInvalid, `"v3"`},

@@ -36,13 +36,13 @@ func (g *grouping) addAggregate(a *expr.Aggregate, sparse bool) aggregate {
 	switch a.Function {
 	case expr.Count:
 		n.Layout, n.Hi, n.Nullable = vector.Ints, int64(g.origin.Rows), false
-		return aggregate{n, read(g.tally(fd, kernel.Count, nil))}
+		return aggregate{n, read(g.count(fd))}
 	case expr.Quantile:
 		return aggregate{n, func(out, _ *vector.Vector, groups []uint32) { quantiles(out, fd.quantiles, groups, a.Fraction) }}
 	case expr.Sum:
 		result = read(g.sum(fd, arg, n))
 	case expr.Avg:
-		sum, count := read(g.sum(fd, arg, &plan.Node{})), read(g.tally(fd, kernel.Count, nil))
+		sum, count := read(g.sum(fd, arg, &plan.Node{})), read(g.count(fd))
 		n.Fallible = arg.Layout == vector.Wides
 		result = func(out, scratch *vector.Vector, groups []uint32) {
 			sum(scratch, nil, groups)
@@ -61,7 +61,7 @@ func (g *grouping) addAggregate(a *expr.Aggregate, sparse bool) aggregate {
 	if n.Nullable = sparse || needs > 1 || key.condition != nil || key.needed != nil || key.grain != nil; !n.Nullable {
 		return aggregate{n, result}
 	}
-	count := read(g.tally(fd, kernel.Count, nil))
+	count := read(g.count(fd))
 	return aggregate{n, func(out, scratch *vector.Vector, groups []uint32) {
 		result(out, scratch, groups)
 		count(scratch, nil, groups)

@@ -1,14 +1,19 @@
 package exec
 
 import (
+	"slices"
+
 	"github.com/joinmap/joinmap/analytics/kernel"
 	"github.com/joinmap/joinmap/analytics/plan"
+	"github.com/joinmap/joinmap/schema"
+	"github.com/joinmap/joinmap/schema/expr"
 )
 
 // feed is the rows that some aggregates count, and the running tallies of those aggregates.
 type feed struct {
 	feedKey
 	tallies []*tally
+	narrow  int        // how many of the tallies, which come first, are kernel.NarrowSum
 	sampled *plan.Node // the argument of quantiles, whose values are all kept
 
 	filter, present checked
@@ -34,7 +39,7 @@ type feedKey struct {
 type tally struct {
 	*kernel.Accumulator
 	word, text int
-	arg        *plan.Node // nil for a count
+	arg        *plan.Node
 	op         *op
 }
 
@@ -42,6 +47,7 @@ func (t *tally) in(states kernel.States) kernel.States { return states.From(t.wo
 
 // feedState is what one worker keeps for a feed, beside the states.
 type feedState struct {
+	columns [][]int64
 	firsts  firstRows
 	samples []kernel.Samples
 }
@@ -65,11 +71,31 @@ func (g *grouping) tally(f *feed, accumulator *kernel.Accumulator, arg *plan.Nod
 			return t
 		}
 	}
-	t := &tally{Accumulator: accumulator, word: g.layout.WordStride, text: g.layout.TextStride, arg: arg}
-	g.layout.WordStride += accumulator.Words
-	g.layout.TextStride += accumulator.Texts
-	f.tallies = append(f.tallies, t)
+	t, at := &tally{Accumulator: accumulator, arg: arg}, len(f.tallies)
+	if accumulator == kernel.NarrowSum {
+		at = f.narrow
+		f.narrow++
+	}
+	f.tallies = slices.Insert(f.tallies, at, t)
 	return t
+}
+
+func (g *grouping) count(f *feed) *tally {
+	return g.tally(f, kernel.NarrowSum, g.planner.Plan(g.origin, one))
+}
+
+var one = &expr.Expr{Op: expr.OpConstant, Type: schema.Type{Kind: schema.Integer}, Value: schema.IntValue(1)}
+
+// placeTallies gives each tally its words and texts in a group's state, after the witness.
+func (g *grouping) placeTallies() {
+	g.layout = kernel.States{WordStride: 1}
+	for _, f := range g.feeds {
+		for _, t := range f.tallies {
+			t.word, t.text = g.layout.WordStride, g.layout.TextStride
+			g.layout.WordStride += t.Words
+			g.layout.TextStride += t.Texts
+		}
+	}
 }
 
 func (fd *feed) compile(g *grouping) {
@@ -91,9 +117,7 @@ func (fd *feed) compile(g *grouping) {
 
 func (fd *feed) compileArguments(p *program) {
 	for _, t := range fd.tallies {
-		if t.arg != nil {
-			t.op = p.value(t.arg)
-		}
+		t.op = p.value(t.arg)
 	}
 	if fd.sampled != nil {
 		fd.samples = p.checked(fd.sampled)
@@ -123,12 +147,15 @@ func (fd *feed) add(g *grouping, p *partial, state *feedState, f *frame, groups 
 }
 
 func (fd *feed) accumulate(g *grouping, states kernel.States, state *feedState, f *frame, groups []uint32) {
-	for _, t := range fd.tallies {
-		if t.op == nil {
-			t.Add(t.in(states), groups, nil)
-		} else {
-			t.Add(t.in(states), groups, f.values(t.op))
+	if fd.narrow != 0 {
+		state.columns = state.columns[:0]
+		for _, t := range fd.tallies[:fd.narrow] {
+			state.columns = append(state.columns, f.values(t.op).Ints)
 		}
+		kernel.AddNarrow(fd.tallies[0].in(states), groups, state.columns)
+	}
+	for _, t := range fd.tallies[fd.narrow:] {
+		t.Add(t.in(states), groups, f.values(t.op))
 	}
 	if fd.sampled != nil {
 		samples := kernel.CollectSamples(groups, f.values(fd.samples.op).Floats)

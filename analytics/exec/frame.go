@@ -27,6 +27,7 @@ type state struct {
 	kernel     kernel.Kernel
 	args       []*vector.Vector
 	remote     *frame
+	held       int // the bytes charged for the block's strings
 	filled     int // how many values of a constant are in place
 }
 
@@ -71,6 +72,7 @@ func (f *frame) release() {
 		if s.values.Layout == vector.Strings {
 			clear(s.values.Strings[:cap(s.values.Strings)]) // they point into files that may be unmapped
 		}
+		f.program.recharge(&s.held, 0)
 		s.indexes, s.kernel, s.args, s.remote, s.filled = nil, nil, s.args[:0], nil, 0
 	}
 	if f.program = nil; len(f.states) <= keptStates {

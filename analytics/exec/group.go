@@ -40,7 +40,7 @@ type partial struct {
 
 func (r *run) newGrouping(fact *expr.Fact) *grouping {
 	root := r.planner.Root(fact.Table)
-	g := &grouping{layout: kernel.States{WordStride: 1}}
+	g := new(grouping)
 	for _, key := range fact.Groups {
 		g.keys = append(g.keys, r.planner.Plan(root, key))
 	}
@@ -50,6 +50,7 @@ func (r *run) newGrouping(fact *expr.Fact) *grouping {
 
 // compute runs the scan, once all aggregates are added.
 func (g *grouping) compute() {
+	g.placeTallies()
 	g.keying = g.program.keying(plan.Keys(g.keys...))
 	for _, key := range g.keys {
 		if key.Fallible {

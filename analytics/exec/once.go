@@ -49,7 +49,9 @@ func (g *grouping) newOnceEach(fd *feed) *onceEach {
 	if pairs := uint64(g.direct.size+1) * uint64(o.width); dense && g.direct.op != nil && pairs < 1<<40 &&
 		g.pays(int(pairs)/pairsPerRow, max(g.demand, minDirectGroups)) && g.affords(g.Workers*int(pairs)/8) {
 		o.direct = o.keying.combine(g.program)
-		o.listed = fd.sampled != nil || fd.culprit != "" || slices.ContainsFunc(fd.tallies, func(t *tally) bool { return t.arg != nil })
+		o.listed = fd.sampled != nil || fd.culprit != "" || slices.ContainsFunc(fd.tallies, func(t *tally) bool {
+			return t.Accumulator != kernel.NarrowSum || t.arg != g.planner.Plan(g.origin, one)
+		})
 	}
 	return o
 }

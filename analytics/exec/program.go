@@ -98,6 +98,9 @@ func (p *program) apply(n *plan.Node) *op {
 			s.args = append(s.args, f.values(input))
 		}
 		s.kernel(&s.values, s.args)
+		if n.Op == expr.OpCall && n.Layout == vector.Strings {
+			p.recharge(&s.held, madeBytes(n, &s.values))
+		}
 	})
 }
 
@@ -156,4 +159,14 @@ func (p *program) visitNoRow(visit func(f *frame)) {
 		f.setSlots([]uint32{0})
 		visit(f)
 	}
+}
+
+// madeBytes returns the size of a node's strings, unless they are stored ones, which take no memory of their own.
+func madeBytes(n *plan.Node, v *vector.Vector) (bytes int) {
+	if n.Layout == vector.Strings && n.Stored == nil && n.Op != expr.OpConstant {
+		for _, text := range v.Strings {
+			bytes += len(text)
+		}
+	}
+	return bytes
 }

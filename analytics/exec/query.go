@@ -142,9 +142,12 @@ func Evaluate(ctx context.Context, config *Config, manifests map[string]*store.M
 		r.each(len(segments), func(worker, task int) {
 			f, whole, first := crew.frame(worker), &wholes[worker], segments[task]*hop.SegmentRows
 			whole.Reset(vector.Ints, 0)
+			held := 0
+			defer r.recharge(&held, 0)
 			r.eachBlock(first, min(hop.Rows, first+hop.SegmentRows), func(from, to int) {
 				f.setRun(from, to-from)
 				whole.Append(value.values(f, nil))
+				r.recharge(&held, held+madeBytes(value.node, f.values(value.op)))
 			})
 			parallel.Check(emit(segments[task], whole))
 		})

@@ -95,7 +95,7 @@ func (r *run) eachBlock(from, to int, do func(from, to int)) {
 
 // charge counts memory against the query's budget. Callers charge what grows with the data, before they take it.
 func (r *run) charge(bytes int) {
-	if r.charged.Add(int64(bytes)) > r.QueryBytes {
+	if r.charged.Add(int64(bytes)) > r.QueryBytes && bytes > 0 {
 		parallel.Check(schema.Errorf(schema.CodeMemoryLimit,
 			"the query needs more than its %d MB of memory; ask for fewer groups or rows, or raise the server's limit", r.QueryBytes>>20))
 	}

@@ -89,6 +89,7 @@ func (r *run) evaluateAt(hop *plan.Hop, n *plan.Node, slots []uint32) *vector.Ve
 		r.eachBlock(from, to, func(from, to int) {
 			f.setSlots(slots[from:to])
 			all.Put(from, value.values(f, nil))
+			r.charge(madeBytes(n, f.values(value.op)))
 		})
 	})
 	return all

@@ -3,6 +3,7 @@ package kernel
 import (
 	"math/bits"
 
+	"github.com/joinmap/joinmap/internal/simd"
 	"github.com/joinmap/joinmap/internal/vector"
 	"github.com/joinmap/joinmap/schema"
 )
@@ -40,22 +41,36 @@ func firstWords(out *vector.Vector, s States, groups []uint32) {
 	}
 }
 
-// Count counts rows, and needs no values.
-var Count = &Accumulator{Words: 1, Merge: mergeSums, Result: firstWords,
-	Add: func(s States, groups []uint32, _ *vector.Vector) {
-		for _, group := range groups {
-			s.Words[s.at(group)]++
+// NarrowSum sums Ints whose sum is known to fit 64 bits; a count is the sum of ones. It has no Add: AddNarrow does
+// several at once.
+var NarrowSum = &Accumulator{Words: 1, Merge: mergeSums, Result: firstWords}
+
+// AddNarrow adds each of columns to the NarrowSum of that number, of those with which the states start.
+func AddNarrow(s States, groups []uint32, columns [][]int64) {
+	if len(s.Words) <= 2*s.WordStride { // one group: a sum in a register, which NoGroup's bits keep rows out of
+		for k, column := range columns {
+			s.Words[s.WordStride+k] += sumUnless(column, groups)
 		}
-	},
+		return
+	}
+	for k := 0; k < len(columns); {
+		done := simd.AddColumns(s.Words[k:], s.WordStride, groups, columns[k:])
+		if k += done; done == 0 {
+			for i, value := range columns[k][:len(groups)] {
+				s.Words[s.at(groups[i])+k] += value
+			}
+			k++
+		}
+	}
 }
 
-// NarrowSum sums Ints whose sum is known to fit 64 bits.
-var NarrowSum = &Accumulator{Words: 1, Merge: mergeSums, Result: firstWords,
-	Add: func(s States, groups []uint32, values *vector.Vector) {
-		for i, value := range values.Ints[:len(groups)] {
-			s.Words[s.at(groups[i])] += value
-		}
-	},
+func sumUnless(values []int64, excluded []uint32) int64 {
+	values = values[:len(excluded)]
+	sum, done := simd.SumUnless(values, excluded)
+	for i := done; i < len(values); i++ {
+		sum += values[i] &^ int64(int32(excluded[i]))
+	}
+	return sum
 }
 
 // WideSum sums Ints or Wides in 192 bits, so that only a final sum overflows, whatever the order of the rows.

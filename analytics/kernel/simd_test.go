@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"reflect"
@@ -51,6 +52,19 @@ func loopResults(seed uint64) map[string]any {
 	inSet.AddRange(uint(n/3), uint(n))
 	RawTest{Lo: lo, Span: random.Uint64() & (largest - lo)}.Mask(inRange, p, 0, n)
 	RawTest{Lo: random.Uint64N(64), Set: set}.Mask(inSet, codes, 0, n)
+
+	for _, size := range []int{1, 9} {
+		states, groups, columns := States{WordStride: 12}, make([]uint32, n), make([][]int64, 1+random.IntN(11))
+		states.Grow(size)
+		for i := range groups {
+			groups[i] = random.Uint32N(uint32(size+1)) - 1
+		}
+		for k := range columns {
+			columns[k] = [][]int64{values, others}[random.IntN(2)]
+		}
+		AddNarrow(states.From(1, 0), groups, columns)
+		results[fmt.Sprint("sums of ", size)] = states.Words
+	}
 
 	mixed, counted := make([]uint32, n), make([]uint32, n)
 	Mix(mixed, list, random.Uint32(), small)

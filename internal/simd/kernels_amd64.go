@@ -89,6 +89,30 @@ func subtract(out *int64, a *int64, b *int64, n int)
 func multiply(out *int64, a *int64, b *int64, n int)
 
 //go:noescape
+func addColumns1(words *int64, groups *uint32, n int, stride uint64, last uint64, columns *[8]*int64) bool
+
+//go:noescape
+func addColumns2(words *int64, groups *uint32, n int, stride uint64, last uint64, columns *[8]*int64) bool
+
+//go:noescape
+func addColumns3(words *int64, groups *uint32, n int, stride uint64, last uint64, columns *[8]*int64) bool
+
+//go:noescape
+func addColumns4(words *int64, groups *uint32, n int, stride uint64, last uint64, columns *[8]*int64) bool
+
+//go:noescape
+func addColumns5(words *int64, groups *uint32, n int, stride uint64, last uint64, columns *[8]*int64) bool
+
+//go:noescape
+func addColumns6(words *int64, groups *uint32, n int, stride uint64, last uint64, columns *[8]*int64) bool
+
+//go:noescape
+func addColumns7(words *int64, groups *uint32, n int, stride uint64, last uint64, columns *[8]*int64) bool
+
+//go:noescape
+func sumUnless(lanes *[4]int64, in *int64, excluded *uint32, n int)
+
+//go:noescape
 func mix(out *uint32, a *uint32, b *uint32, n int, radix uint64)
 
 //go:noescape

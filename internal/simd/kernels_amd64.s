@@ -1661,6 +1661,288 @@ loop:
 	VZEROUPPER
 	RET
 
+// func addColumns1(words *int64, groups *uint32, n int, stride uint64, last uint64, columns *[8]*int64) bool
+TEXT ·addColumns1(SB), NOSPLIT, $0-49
+	MOVQ columns+40(FP), AX
+	MOVQ (AX), AX
+	MOVQ groups+8(FP), CX
+	MOVQ words+0(FP), DI
+	MOVQ stride+24(FP), R8
+	XORQ DX, DX
+
+loop:
+	MOVL  (CX)(DX*4), BX
+	INCL  BX
+	CMPQ  BX, last+32(FP)
+	JA    done
+	IMULQ R8, BX
+	ADDQ  DI, BX
+	MOVQ  (AX)(DX*8), SI
+	ADDQ  SI, (BX)
+	INCQ  DX
+	CMPQ  DX, n+16(FP)
+	JB    loop
+
+done:
+	SETEQ SI
+	MOVB  SI, ret+48(FP)
+	RET
+
+// func addColumns2(words *int64, groups *uint32, n int, stride uint64, last uint64, columns *[8]*int64) bool
+TEXT ·addColumns2(SB), NOSPLIT, $0-49
+	MOVQ columns+40(FP), AX
+	MOVQ (AX), CX
+	MOVQ 8(AX), AX
+	MOVQ groups+8(FP), DX
+	MOVQ words+0(FP), R8
+	MOVQ stride+24(FP), R9
+	XORQ BX, BX
+
+loop:
+	MOVL  (DX)(BX*4), SI
+	INCL  SI
+	CMPQ  SI, last+32(FP)
+	JA    done
+	IMULQ R9, SI
+	ADDQ  R8, SI
+	MOVQ  (CX)(BX*8), DI
+	ADDQ  DI, (SI)
+	MOVQ  (AX)(BX*8), DI
+	ADDQ  DI, 8(SI)
+	INCQ  BX
+	CMPQ  BX, n+16(FP)
+	JB    loop
+
+done:
+	SETEQ DI
+	MOVB  DI, ret+48(FP)
+	RET
+
+// func addColumns3(words *int64, groups *uint32, n int, stride uint64, last uint64, columns *[8]*int64) bool
+TEXT ·addColumns3(SB), NOSPLIT, $0-49
+	MOVQ columns+40(FP), AX
+	MOVQ (AX), CX
+	MOVQ 8(AX), DX
+	MOVQ 16(AX), AX
+	MOVQ groups+8(FP), BX
+	MOVQ words+0(FP), R9
+	MOVQ stride+24(FP), R10
+	XORQ SI, SI
+
+loop:
+	MOVL  (BX)(SI*4), DI
+	INCL  DI
+	CMPQ  DI, last+32(FP)
+	JA    done
+	IMULQ R10, DI
+	ADDQ  R9, DI
+	MOVQ  (CX)(SI*8), R8
+	ADDQ  R8, (DI)
+	MOVQ  (DX)(SI*8), R8
+	ADDQ  R8, 8(DI)
+	MOVQ  (AX)(SI*8), R8
+	ADDQ  R8, 16(DI)
+	INCQ  SI
+	CMPQ  SI, n+16(FP)
+	JB    loop
+
+done:
+	SETEQ R8
+	MOVB  R8, ret+48(FP)
+	RET
+
+// func addColumns4(words *int64, groups *uint32, n int, stride uint64, last uint64, columns *[8]*int64) bool
+TEXT ·addColumns4(SB), NOSPLIT, $0-49
+	MOVQ columns+40(FP), AX
+	MOVQ (AX), CX
+	MOVQ 8(AX), DX
+	MOVQ 16(AX), BX
+	MOVQ 24(AX), AX
+	MOVQ groups+8(FP), SI
+	MOVQ words+0(FP), R10
+	MOVQ stride+24(FP), R11
+	XORQ DI, DI
+
+loop:
+	MOVL  (SI)(DI*4), R8
+	INCL  R8
+	CMPQ  R8, last+32(FP)
+	JA    done
+	IMULQ R11, R8
+	ADDQ  R10, R8
+	MOVQ  (CX)(DI*8), R9
+	ADDQ  R9, (R8)
+	MOVQ  (DX)(DI*8), R9
+	ADDQ  R9, 8(R8)
+	MOVQ  (BX)(DI*8), R9
+	ADDQ  R9, 16(R8)
+	MOVQ  (AX)(DI*8), R9
+	ADDQ  R9, 24(R8)
+	INCQ  DI
+	CMPQ  DI, n+16(FP)
+	JB    loop
+
+done:
+	SETEQ R9
+	MOVB  R9, ret+48(FP)
+	RET
+
+// func addColumns5(words *int64, groups *uint32, n int, stride uint64, last uint64, columns *[8]*int64) bool
+TEXT ·addColumns5(SB), NOSPLIT, $0-49
+	MOVQ columns+40(FP), AX
+	MOVQ (AX), CX
+	MOVQ 8(AX), DX
+	MOVQ 16(AX), BX
+	MOVQ 24(AX), SI
+	MOVQ 32(AX), AX
+	MOVQ groups+8(FP), DI
+	MOVQ words+0(FP), R11
+	MOVQ stride+24(FP), R12
+	XORQ R8, R8
+
+loop:
+	MOVL  (DI)(R8*4), R9
+	INCL  R9
+	CMPQ  R9, last+32(FP)
+	JA    done
+	IMULQ R12, R9
+	ADDQ  R11, R9
+	MOVQ  (CX)(R8*8), R10
+	ADDQ  R10, (R9)
+	MOVQ  (DX)(R8*8), R10
+	ADDQ  R10, 8(R9)
+	MOVQ  (BX)(R8*8), R10
+	ADDQ  R10, 16(R9)
+	MOVQ  (SI)(R8*8), R10
+	ADDQ  R10, 24(R9)
+	MOVQ  (AX)(R8*8), R10
+	ADDQ  R10, 32(R9)
+	INCQ  R8
+	CMPQ  R8, n+16(FP)
+	JB    loop
+
+done:
+	SETEQ R10
+	MOVB  R10, ret+48(FP)
+	RET
+
+// func addColumns6(words *int64, groups *uint32, n int, stride uint64, last uint64, columns *[8]*int64) bool
+TEXT ·addColumns6(SB), NOSPLIT, $0-49
+	MOVQ columns+40(FP), AX
+	MOVQ (AX), CX
+	MOVQ 8(AX), DX
+	MOVQ 16(AX), BX
+	MOVQ 24(AX), SI
+	MOVQ 32(AX), DI
+	MOVQ 40(AX), AX
+	MOVQ groups+8(FP), R8
+	MOVQ words+0(FP), R12
+	MOVQ stride+24(FP), R13
+	XORQ R9, R9
+
+loop:
+	MOVL  (R8)(R9*4), R10
+	INCL  R10
+	CMPQ  R10, last+32(FP)
+	JA    done
+	IMULQ R13, R10
+	ADDQ  R12, R10
+	MOVQ  (CX)(R9*8), R11
+	ADDQ  R11, (R10)
+	MOVQ  (DX)(R9*8), R11
+	ADDQ  R11, 8(R10)
+	MOVQ  (BX)(R9*8), R11
+	ADDQ  R11, 16(R10)
+	MOVQ  (SI)(R9*8), R11
+	ADDQ  R11, 24(R10)
+	MOVQ  (DI)(R9*8), R11
+	ADDQ  R11, 32(R10)
+	MOVQ  (AX)(R9*8), R11
+	ADDQ  R11, 40(R10)
+	INCQ  R9
+	CMPQ  R9, n+16(FP)
+	JB    loop
+
+done:
+	SETEQ R11
+	MOVB  R11, ret+48(FP)
+	RET
+
+// func addColumns7(words *int64, groups *uint32, n int, stride uint64, last uint64, columns *[8]*int64) bool
+TEXT ·addColumns7(SB), NOSPLIT, $0-49
+	MOVQ columns+40(FP), AX
+	MOVQ (AX), CX
+	MOVQ 8(AX), DX
+	MOVQ 16(AX), BX
+	MOVQ 24(AX), SI
+	MOVQ 32(AX), DI
+	MOVQ 40(AX), R8
+	MOVQ 48(AX), AX
+	MOVQ groups+8(FP), R9
+	MOVQ words+0(FP), R13
+	MOVQ stride+24(FP), R14
+	XORQ R10, R10
+
+loop:
+	MOVL  (R9)(R10*4), R11
+	INCL  R11
+	CMPQ  R11, last+32(FP)
+	JA    done
+	IMULQ R14, R11
+	ADDQ  R13, R11
+	MOVQ  (CX)(R10*8), R12
+	ADDQ  R12, (R11)
+	MOVQ  (DX)(R10*8), R12
+	ADDQ  R12, 8(R11)
+	MOVQ  (BX)(R10*8), R12
+	ADDQ  R12, 16(R11)
+	MOVQ  (SI)(R10*8), R12
+	ADDQ  R12, 24(R11)
+	MOVQ  (DI)(R10*8), R12
+	ADDQ  R12, 32(R11)
+	MOVQ  (R8)(R10*8), R12
+	ADDQ  R12, 40(R11)
+	MOVQ  (AX)(R10*8), R12
+	ADDQ  R12, 48(R11)
+	INCQ  R10
+	CMPQ  R10, n+16(FP)
+	JB    loop
+
+done:
+	SETEQ R12
+	MOVB  R12, ret+48(FP)
+	RET
+
+// func sumUnless(lanes *[4]int64, in *int64, excluded *uint32, n int)
+// Requires: AVX, AVX2
+TEXT ·sumUnless(SB), NOSPLIT, $0-32
+	MOVQ  in+8(FP), AX
+	MOVQ  excluded+16(FP), CX
+	VPXOR Y0, Y0, Y0
+	MOVQ  n+24(FP), DX
+
+loop:
+	VPMOVSXDQ (CX), Y1
+	VPANDN    (AX), Y1, Y1
+	VPADDQ    Y1, Y0, Y0
+	VPMOVSXDQ 16(CX), Y1
+	VPANDN    32(AX), Y1, Y1
+	VPADDQ    Y1, Y0, Y0
+	VPMOVSXDQ 32(CX), Y1
+	VPANDN    64(AX), Y1, Y1
+	VPADDQ    Y1, Y0, Y0
+	VPMOVSXDQ 48(CX), Y1
+	VPANDN    96(AX), Y1, Y1
+	VPADDQ    Y1, Y0, Y0
+	ADDQ      $0x00000080, AX
+	ADDQ      $0x00000040, CX
+	SUBQ      $0x00000010, DX
+	JG        loop
+	MOVQ      lanes+0(FP), AX
+	VMOVDQU   Y0, (AX)
+	VZEROUPPER
+	RET
+
 // func mix(out *uint32, a *uint32, b *uint32, n int, radix uint64)
 // Requires: AVX, AVX2
 TEXT ·mix(SB), NOSPLIT, $0-40

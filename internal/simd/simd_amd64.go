@@ -154,3 +154,30 @@ func Sequence(out []uint32, first uint32) int {
 	}
 	return n
 }
+
+var columnAdders = [...]func(words *int64, groups *uint32, n int, stride, last uint64, columns *[8]*int64) bool{
+	addColumns1, addColumns2, addColumns3, addColumns4, addColumns5, addColumns6, addColumns7,
+}
+
+// AddColumns adds the k-th column's values to words[(group+1)*stride + k], for a prefix of the columns.
+func AddColumns(words []int64, stride int, groups []uint32, columns [][]int64) int {
+	n := prefix(min(len(columns), len(columnAdders)), 1)
+	if n == 0 || len(groups) == 0 || len(words) < n {
+		return 0
+	}
+	var starts [8]*int64
+	for i, column := range columns[:n] {
+		starts[i] = &column[:len(groups)][0]
+	}
+	mustBeWithin(columnAdders[n-1](&words[0], &groups[0], len(groups), uint64(8*stride), uint64((len(words)-n)/stride), &starts))
+	return n
+}
+
+// SumUnless sums a prefix of values, but for those whose element of excluded has all bits set instead of none.
+func SumUnless(values []int64, excluded []uint32) (sum int64, n int) {
+	var lanes [4]int64
+	if n = prefix(min(len(values), len(excluded)), 16); n != 0 {
+		sumUnless(&lanes, &values[0], &excluded[0], n)
+	}
+	return lanes[0] + lanes[1] + lanes[2] + lanes[3], n
+}

@@ -27,3 +27,7 @@ func Mix(_, _ []uint32, _ uint32, _ []uint32) int { return 0 }
 func Bounds(values []int64) (least, greatest int64, n int) { return values[0], values[0], 0 }
 
 func Sequence([]uint32, uint32) int { return 0 }
+
+func AddColumns([]int64, int, []uint32, [][]int64) int { return 0 }
+
+func SumUnless([]int64, []uint32) (sum int64, n int) { return 0, 0 }

@@ -80,3 +80,55 @@ func sequence() {
 	}, out)
 	finish()
 }
+
+// addColumns adds each of count columns to a word of its row's group. The chains of the words, each through memory,
+// then overlap. It stops at a group beyond the parameter last.
+func addColumns(count int) {
+	begin("addColumns%d", "func(words *int64, groups *uint32, n int, stride, last uint64, columns *[8]*int64) bool", count)
+	list, columns := param("columns"), make([]Register, count)
+	for i := range columns {
+		columns[i] = GP64()
+		MOVQ(Mem{Base: list, Disp: 8 * i}, columns[i])
+	}
+	groups, row, state, value := param("groups"), GP64(), GP64(), GP64()
+	argument := func(name string) Mem {
+		resolved, _ := Param(name).Resolve()
+		return resolved.Addr
+	}
+	words, stride := param("words"), param("stride")
+	XORQ(row, row)
+	Label("loop")
+	MOVL(Mem{Base: groups, Index: row, Scale: 4}, state.As32())
+	INCL(state.As32())
+	CMPQ(state, argument("last"))
+	JA(LabelRef("done"))
+	IMULQ(stride, state)
+	ADDQ(words, state)
+	for i, column := range columns {
+		MOVQ(Mem{Base: column, Index: row, Scale: 8}, value)
+		ADDQ(value, Mem{Base: state, Disp: 8 * i})
+	}
+	INCQ(row)
+	CMPQ(row, argument("n"))
+	JB(LabelRef("loop"))
+	Label("done")
+	SETEQ(value.As8())
+	Store(value.As8(), ReturnIndex(0))
+	RET()
+}
+
+func sumUnless() {
+	begin("sumUnless", "func(lanes *[4]int64, in *int64, excluded *uint32, n int)")
+	in, excluded, sum := open("in", 8), open("excluded", 4), YMM()
+	VPXOR(sum, sum, sum)
+	loop(16, func() {
+		for i := 0; i < 16; i += 4 {
+			v := YMM()
+			VPMOVSXDQ(excluded.at(i), v)
+			VPANDN(in.at(i), v, v)
+			VPADDQ(v, sum, sum)
+		}
+	}, in, excluded)
+	VMOVDQU(sum, open("lanes", 8).at(0))
+	finish()
+}

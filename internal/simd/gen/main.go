@@ -34,6 +34,10 @@ func main() {
 	arithmetic("add", func(a, b VecVirtual) { VPADDQ(b, a, a) })
 	arithmetic("subtract", func(a, b VecVirtual) { VPSUBQ(b, a, a) })
 	arithmetic("multiply", multiply)
+	for count := range 7 {
+		addColumns(count + 1)
+	}
+	sumUnless()
 	mix()
 	bounds()
 	sequence()
