@@ -7,7 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/joinmap/joinmap/analytics"
+	"github.com/joinmap/joinmap/internal/parallel"
 	"github.com/joinmap/joinmap/internal/store"
 	"github.com/joinmap/joinmap/schema"
 	"github.com/joinmap/joinmap/schema/graph"
@@ -149,7 +152,9 @@ func (b *build) once(r ref, name string, work func(*step) error) error {
 	}
 	s := &step{build: b, ref: r, name: name}
 	b.steps = append(b.steps, s)
-	err := work(s)
+	var group errgroup.Group // a stack of its own, so that no chain of dependencies can overflow one
+	group.Go(func() error { return parallel.Guard(func() error { return work(s) }) })
+	err := group.Wait()
 	b.steps = b.steps[:len(b.steps)-1]
 	if failed, ok := errors.AsType[*stepError](err); ok {
 		return failed

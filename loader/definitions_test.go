@@ -1,6 +1,7 @@
 package loader
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -136,6 +137,21 @@ func TestLoopsOfDependenciesAreRefusedByName(t *testing.T) {
 	s.refuses(putTable("totals", `{"query":{"from":"totals","select":["k"]}}`), invalid, "depends on itself")
 }
 
+func TestAChainOfFormulasMayBeAsLongAsATableAllows(t *testing.T) {
+	s := newSite(t)
+	s.must(putTable("t", `{"columns":[{"name":"n","type":"integer"}]}`))
+	model := s.state().Schema("s").Model()
+	for i := range maxTableParts {
+		model.Formulas[fmt.Sprintf("t.f%04d", i)] = schema.Formula{Expression: fmt.Sprintf("f%04d + 1", i+1)}
+	}
+	model.Formulas[fmt.Sprintf("t.f%04d", maxTableParts-1)] = schema.Formula{Expression: "n"}
+	s.must(edit(PutModel{model}))
+	if got := s.at("t").Formula("f0000").Status().Type; got != "integer" {
+		t.Errorf("the end of the chain has the type %s", got)
+	}
+	s.refuses(putFormula("t.more", "1"), invalid, "2000")
+}
+
 func TestPreconditions(t *testing.T) {
 	s := newSite(t)
 	matching := func(change Change, ifMatch, ifNoneMatch string) Change {
@@ -180,8 +196,8 @@ func TestHiddenSchemasStayHidden(t *testing.T) {
 		{putFormula("own.direct", "wage.amount"), schema.CodeForbidden},
 		{putFormula("own.typo", "pat.amount"), invalid},
 	} {
-		if err := s.refuses(outsider(refusal.change), refusal.code); strings.Contains(err.Error(), "secret") || strings.Contains(err.Error(), "pay") {
-			t.Errorf("%q shows a hidden schema", err)
+		if message := s.refuses(outsider(refusal.change), refusal.code); strings.Contains(message, "secret") || strings.Contains(message, "pay") {
+			t.Errorf("%q shows a hidden schema", message)
 		}
 	}
 	if message := *s.at("shared").Status().LastError; strings.Contains(message, "secret") {
@@ -193,7 +209,7 @@ func TestHiddenSchemasStayHidden(t *testing.T) {
 		func(target string) Change { return putTable("x", `{"query":{"from":"`+target+`","select":["id"]}}`) },
 	} {
 		hidden, missing := s.refuses(outsider(change("secret.pay")), invalid), s.refuses(outsider(change("absent.pay")), invalid)
-		if strings.ReplaceAll(hidden.Error(), "secret", "absent") != missing.Error() {
+		if strings.ReplaceAll(hidden, "secret", "absent") != missing {
 			t.Errorf("hidden: %v\nmissing: %v", hidden, missing)
 		}
 	}

@@ -10,6 +10,12 @@ import (
 	"github.com/joinmap/joinmap/schema/expr"
 )
 
+// These are many times what the largest models hold, and bound the work of one change.
+const (
+	maxDefinitions = 20_000 // tables, joins and formulas in a schema
+	maxTableParts  = 2_000  // joins and formulas of a table
+)
+
 // draft is a schema's definitions after an edit, before anything is resolved or built.
 type draft struct {
 	*request
@@ -42,7 +48,24 @@ func newDraft(r *request, base *State) (*draft, error) {
 		return nil, err
 	}
 	d.created = etag == ""
-	return d, r.Edit.apply(d)
+	if err := r.Edit.apply(d); err != nil || d.next == nil {
+		return d, err
+	}
+	return d, d.next.checkSize()
+}
+
+func (s *Schema) checkSize() error {
+	total := len(s.Tables)
+	for _, table := range s.Tables {
+		parts := len(table.Joins) + len(table.Formulas)
+		if total += parts; parts > maxTableParts {
+			return schema.Errorf(schema.CodeInvalid, "table %s would have more than %d joins and formulas; delete some", table, maxTableParts)
+		}
+	}
+	if total > maxDefinitions {
+		return schema.Errorf(schema.CodeInvalid, "schema %s would have more than %d tables, joins and formulas; split it", s.Name, maxDefinitions)
+	}
+	return nil
 }
 
 func noSchema(name string) error {

@@ -2,7 +2,6 @@ package loader
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/joinmap/joinmap/schema"
 )
@@ -143,7 +142,7 @@ func (e Reload) describe(s string) string {
 	if len(e.Tables) == 0 {
 		return "load the sources of schema " + s
 	}
-	return fmt.Sprintf("load the sources of %s in schema %s", strings.Join(e.Tables, ", "), s)
+	return fmt.Sprintf("load the sources of %s in schema %s", listed(e.Tables), s)
 }
 
 func (Reload) etag(s *Schema) string { return s.ModelETag() }

@@ -159,7 +159,7 @@ func (s *site) must(changes ...Change) (result *Result) {
 }
 
 // refuses checks that a change fails with a code and a message that has each part, and that it leaves nothing behind.
-func (s *site) refuses(change Change, code schema.Code, parts ...string) error {
+func (s *site) refuses(change Change, code schema.Code, parts ...string) (message string) {
 	s.t.Helper()
 	before, version := s.dump(), s.state().Version
 	_, err := s.Apply(s.t.Context(), change)
@@ -175,7 +175,7 @@ func (s *site) refuses(change Change, code schema.Code, parts ...string) error {
 		s.t.Errorf("%s failed, but changed\n%s\ninto\n%s", change.describe(), before, after)
 	}
 	s.checkFiles()
-	return err
+	return err.Error()
 }
 
 // rebuilds applies a change, and checks its plan.

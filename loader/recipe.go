@@ -1,10 +1,16 @@
 package loader
 
 import (
+	"strings"
+
 	"github.com/joinmap/joinmap/internal/store"
+	"github.com/joinmap/joinmap/schema"
 	"github.com/joinmap/joinmap/schema/expr"
 	"github.com/joinmap/joinmap/schema/graph"
 )
+
+// digest returns a hash of values that is the same in every process.
+func digest(values ...any) string { return strings.Trim(schema.ETagOf(values...), `"`) }
 
 // recipe is all that decides the values of a formula, a map, a hierarchy column or a stored query.
 type recipe struct {

@@ -12,6 +12,12 @@ import (
 	"github.com/joinmap/joinmap/schema/graph"
 )
 
+// encode returns the JSON of a definition or of what was worked out for one, which cannot fail to have one.
+func encode(value any) string {
+	text, _ := json.Marshal(value)
+	return string(text)
+}
+
 // objects returns the catalog's rows for a table, which may be nil, and for its joins and formulas.
 func (t *Table) objects() map[ref]catalog.Object {
 	if t == nil {
