@@ -82,7 +82,7 @@ func (s *shop) table(name string, rows int) *graph.Table {
 }
 
 func (s *shop) store(table *graph.Table, name string, t schema.Type, role store.Role, value func(row int) schema.Value) *store.Column {
-	m, values, w := s.snapshot.Manifests[table.Key()], []schema.Value(nil), must(s.writer.NewColumn(t, nil))
+	m, values, w := s.snapshot.Manifests[table.Key()], []schema.Value(nil), must(s.writer.NewColumn(t, s.segmentRows, nil))
 	for segment := range m.Segments() {
 		var slots []uint32
 		for range m.SegmentLen(segment) {

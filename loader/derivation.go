@@ -54,7 +54,7 @@ func (d *derivation) begin() (err error) {
 			d.stale = append(d.stale, segment)
 		}
 	}
-	d.out, err = d.writer.NewColumn(d.column.Type, d.previous)
+	d.out, err = d.writer.NewColumn(d.column.Type, d.table.manifest.SegmentRows, d.previous)
 	return err
 }
 

@@ -43,7 +43,7 @@ func (w *rowWriter) start(columns []shapedColumn) (err error) {
 		if w.keepsChunks(column) {
 			previous = column.stored
 		}
-		if w.writers[i], err = w.writer.NewColumn(column.Type, previous); err != nil {
+		if w.writers[i], err = w.writer.NewColumn(column.Type, w.before.SegmentRows, previous); err != nil {
 			return err
 		}
 	}
@@ -77,8 +77,9 @@ func (w *rowWriter) Write(segment, column int, values *vector.Vector) error {
 		return err
 	}
 	w.mu.Lock()
-	chunks := append(w.pending[segment], chunk)
-	if w.pending[segment] = chunks; len(chunks) < len(w.columns) {
+	w.pending[segment] = append(w.pending[segment], chunk)
+	chunks := w.pending[segment]
+	if len(chunks) < len(w.columns) {
 		w.mu.Unlock()
 		return nil
 	}

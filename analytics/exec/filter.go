@@ -165,6 +165,7 @@ func (s *scan) addFilter(f *filter) {
 	if len(s.sieves) < maxSieves-1 && s.Strategy != Gather {
 		var sieve *sieve
 		if f.parent == nil {
+			s.addNeedle(f.parts[0])
 			sieve = cmp.Or(s.rangeSieve(f.parts[0].node), s.codeSieve(f.parts[0].node))
 		} else if s.pays(f.parent.Rows/parentRowsPerGather, s.demand) {
 			sieve = setSieve(s.column(f.parent.Map), s.passingParents(f))

@@ -17,9 +17,10 @@ const morselBlocks = 16
 type scan struct {
 	*program
 	// driver sets the bits of the candidates among n rows from first on. If it is nil, all rows are candidates.
-	driver func(mask kernel.Bitmap, first, n int)
-	sieves []*sieve
-	steps  []checked
+	driver  func(mask kernel.Bitmap, first, n int)
+	sieves  []*sieve
+	needles []needle
+	steps   []checked
 	// allowHoles lets a block in which most rows pass come as a run, with frame.holes set.
 	allowHoles bool
 }
@@ -76,6 +77,12 @@ func (s *scan) maskMorsel(f *frame, first int, pending []chunkSieve) (int, []chu
 		}
 		sieve.mask(f.mask, segment, first%s.origin.SegmentRows, n)
 		remaining = f.mask.Count()
+	}
+	for _, needle := range s.needles {
+		if needleShare*remaining > n && len(rest) == 0 {
+			needle.mask(f.mask, segment, first%s.origin.SegmentRows, n)
+			remaining = f.mask.Count()
+		}
 	}
 	return remaining, rest
 }

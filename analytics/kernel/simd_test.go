@@ -5,6 +5,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"reflect"
+	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/joinmap/joinmap/internal/simd"
@@ -64,6 +66,20 @@ func loopResults(seed uint64) map[string]any {
 		}
 		AddNarrow(states.From(1, 0), groups, columns)
 		results[fmt.Sprint("sums of ", size)] = states.Words
+	}
+
+	offsets, text, found := []uint32{0}, []byte(nil), NewBitmap(n)
+	for range n {
+		text = strconv.AppendUint(text, random.Uint64()>>random.IntN(64), 3)
+		offsets = append(offsets, uint32(len(text)))
+	}
+	needle := strconv.FormatUint(random.Uint64N(1<<random.IntN(14)), 3)
+	found.AddRange(0, uint(n))
+	MaskContaining(found, offsets, text, needle)
+	for row := range n {
+		if found.Has(uint(row)) != strings.Contains(string(text[offsets[row]:offsets[row+1]]), needle) {
+			panic(fmt.Sprint("seed ", seed, ": the search for ", needle, " is wrong in row ", row))
+		}
 	}
 
 	mixed, counted := make([]uint32, n), make([]uint32, n)

@@ -53,7 +53,7 @@ func (f *fixture) table(name string, rows, segmentRows int) *graph.Table {
 // column stores a column, given the value of each row.
 func (f *fixture) column(table *graph.Table, name string, typ schema.Type, value func(row int) schema.Value) *graph.Column {
 	manifest, w := f.manifests[table.Key()], f.files.NewWriter(f.Context())
-	writer := must(w.NewColumn(typ, nil))
+	writer := must(w.NewColumn(typ, store.DefaultSegmentRows, nil))
 	for segment := range manifest.Segments() {
 		values := make([]schema.Value, manifest.SegmentLen(segment))
 		for i := range values {
@@ -104,7 +104,7 @@ func (f *fixture) build(in Input) (*Matcher, *store.Column, error) {
 		segments[i] = i
 	}
 	w := f.files.NewWriter(f.Context())
-	writer := must(w.NewColumn(integerType, nil))
+	writer := must(w.NewColumn(integerType, store.DefaultSegmentRows, nil))
 	err := matcher.Match(f.Context(), segments, func(segment int, slots []uint32) error {
 		return w.WriteSegment(segment, writer.EncodeMap(slots))
 	})

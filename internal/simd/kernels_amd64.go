@@ -113,6 +113,9 @@ func addColumns7(words *int64, groups *uint32, n int, stride uint64, last uint64
 func sumUnless(lanes *[4]int64, in *int64, excluded *uint32, n int)
 
 //go:noescape
+func findTriple(text *byte, n int, gap int, first uint64, second uint64, third uint64) int
+
+//go:noescape
 func mix(out *uint32, a *uint32, b *uint32, n int, radix uint64)
 
 //go:noescape

@@ -1943,6 +1943,48 @@ loop:
 	VZEROUPPER
 	RET
 
+// func findTriple(text *byte, n int, gap int, first uint64, second uint64, third uint64) int
+// Requires: AVX, AVX2, BMI, MMX+
+TEXT ·findTriple(SB), NOSPLIT, $0-56
+	MOVQ         text+0(FP), AX
+	MOVQ         n+8(FP), CX
+	MOVQ         gap+16(FP), DX
+	MOVQ         first+24(FP), BX
+	VMOVQ        BX, X0
+	VPBROADCASTB X0, Y0
+	MOVQ         second+32(FP), BX
+	VMOVQ        BX, X1
+	VPBROADCASTB X1, Y1
+	MOVQ         third+40(FP), BX
+	VMOVQ        BX, X2
+	VPBROADCASTB X2, Y2
+	ADDQ         AX, DX
+	XORQ         BX, BX
+
+loop:
+	PREFETCHT0 2048(AX)(BX*1)
+	VPCMPEQB   (AX)(BX*1), Y0, Y3
+	VPCMPEQB   (DX)(BX*1), Y1, Y4
+	VPCMPEQB   1(DX)(BX*1), Y2, Y5
+	VPAND      Y4, Y3, Y3
+	VPAND      Y5, Y3, Y3
+	VPMOVMSKB  Y3, SI
+	TESTQ      SI, SI
+	JNZ        found
+	ADDQ       $0x20, BX
+	CMPQ       BX, CX
+	JB         loop
+	JMP        done
+
+found:
+	TZCNTQ SI, SI
+	ADDQ   SI, BX
+
+done:
+	MOVQ BX, ret+48(FP)
+	VZEROUPPER
+	RET
+
 // func mix(out *uint32, a *uint32, b *uint32, n int, radix uint64)
 // Requires: AVX, AVX2
 TEXT ·mix(SB), NOSPLIT, $0-40

@@ -9,7 +9,7 @@ import (
 	"golang.org/x/sys/cpu"
 )
 
-var supported = cpu.X86.HasAVX2
+var supported = cpu.X86.HasAVX2 && cpu.X86.HasBMI1
 
 // prefix returns how many of n elements a kernel does in steps of the given size.
 func prefix(n, step int) int {
@@ -180,4 +180,19 @@ func SumUnless(values []int64, excluded []uint32) (sum int64, n int) {
 		sumUnless(&lanes, &values[0], &excluded[0], n)
 	}
 	return lanes[0] + lanes[1] + lanes[2] + lanes[3], n
+}
+
+// Skip returns the length of a prefix of text in which needle does not start.
+func Skip(text []byte, needle string) int {
+	gap := len(needle) - 2
+	for at := 0; ; at++ {
+		n := prefix(max(len(text)-at-len(needle), 0), 32)
+		if n == 0 || gap < 0 {
+			return at
+		}
+		at += findTriple(&text[at], n, gap, uint64(needle[0]), uint64(needle[gap]), uint64(needle[gap+1]))
+		if string(text[at:at+len(needle)]) == needle {
+			return at
+		}
+	}
 }

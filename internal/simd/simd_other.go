@@ -31,3 +31,5 @@ func Sequence([]uint32, uint32) int { return 0 }
 func AddColumns([]int64, int, []uint32, [][]int64) int { return 0 }
 
 func SumUnless([]int64, []uint32) (sum int64, n int) { return 0, 0 }
+
+func Skip([]byte, string) int { return 0 }

@@ -22,8 +22,8 @@ type ColumnWriter struct {
 
 // NewColumn starts a column. If previous, a column of the same type, is not nil, its chunks stay unless their
 // segments are written again.
-func (w *Writer) NewColumn(t schema.Type, previous *Column) (*ColumnWriter, error) {
-	c := &ColumnWriter{writer: w, typ: t}
+func (w *Writer) NewColumn(t schema.Type, segmentRows int, previous *Column) (*ColumnWriter, error) {
+	c := &ColumnWriter{writer: w, typ: t, dictionary: dictionary{maxDistinct: segmentRows / minRepeats}}
 	if previous == nil {
 		return c, nil
 	}

@@ -9,21 +9,22 @@ import (
 )
 
 const (
-	// maxChunkDistinct is the most distinct strings in a chunk of codes: with more, a segment hardly repeats them.
-	maxChunkDistinct = 1 << 16
+	// minRepeats is how often a full segment must repeat its strings, on average, for codes to be worth a dictionary.
+	minRepeats = 4
 	// A dictionary stops growing at either limit, since every append and every query that uses it reads it whole.
 	maxDictionaryEntries = 1 << 20
 	maxDictionaryBytes   = 96 << 20
 	// maxDictionaryPieces is when a dictionary is rewritten as one piece, so that small appends leave no trail of files.
 	maxDictionaryPieces = 8
-	// probeRows is how many strings are numbered between looks at maxChunkDistinct.
+	// probeRows is how many strings are numbered between looks at their count.
 	probeRows = 4096
 )
 
 // dictionary is a column's dictionary while it is written. Workers number a chunk's strings on their own, and hold
 // the lock only to remap the distinct ones.
 type dictionary struct {
-	abandoned atomic.Bool // queries gain from codes only if every chunk has them, so one plain chunk ends the effort
+	maxDistinct int         // in one chunk
+	abandoned   atomic.Bool // queries gain from codes only if every chunk has them, so one plain chunk ends the effort
 
 	mu      sync.Mutex
 	entries hashtable.Table
@@ -43,7 +44,7 @@ func (d *dictionary) encodeCodes(e *Encoded, v *vector.Vector) bool {
 	if e.data.Nulls == e.data.Rows {
 		clear(codes)
 	} else {
-		distinct := numberLocally(e, codes, v)
+		distinct := d.numberLocally(e, codes, v)
 		remap, ok := d.add(distinct)
 		if distinct == nil || !ok {
 			return false
@@ -59,7 +60,7 @@ func (d *dictionary) encodeCodes(e *Encoded, v *vector.Vector) bool {
 }
 
 // numberLocally sets codes to indexes into the strings that it returns. It returns nil if there would be too many.
-func numberLocally(e *Encoded, codes []int64, v *vector.Vector) []string {
+func (d *dictionary) numberLocally(e *Encoded, codes []int64, v *vector.Vector) []string {
 	if v.Layout == vector.Codes {
 		var used []string
 		numbers := make([]int64, len(v.Strings)) // plus one
@@ -70,7 +71,7 @@ func numberLocally(e *Encoded, codes []int64, v *vector.Vector) []string {
 			}
 			codes[i] = numbers[code] - 1
 		}
-		if len(used) > maxChunkDistinct {
+		if len(used) > d.maxDistinct {
 			return nil
 		}
 		return used
@@ -83,7 +84,7 @@ func numberLocally(e *Encoded, codes []int64, v *vector.Vector) []string {
 	for start := 0; start < len(values); start += probeRows {
 		part := values[start:min(start+probeRows, len(values))]
 		local.Insert(stringKeys(part), ids[:len(part)])
-		if local.Len() > maxChunkDistinct {
+		if local.Len() > d.maxDistinct {
 			return nil
 		}
 		for i, id := range ids[:len(part)] {

@@ -43,7 +43,7 @@ func openStore(t *testing.T) (*Store, string) {
 func write(t *testing.T, s *Store, typ schema.Type, previous *Column, segments ...*vector.Vector) *Column {
 	t.Helper()
 	w := s.NewWriter(t.Context())
-	column := must(w.NewColumn(typ, previous))
+	column := must(w.NewColumn(typ, DefaultSegmentRows, previous))
 	first := len(column.chunks)
 	for i, v := range segments {
 		if err := w.WriteSegment(first+i, must(column.Encode(v))); err != nil {
@@ -138,7 +138,7 @@ func TestAppendsKeepCodesAndFewDictionaryPieces(t *testing.T) {
 
 func writeMap(t *testing.T, s *Store, slots []uint32) *Column {
 	w := s.NewWriter(t.Context())
-	column := must(w.NewColumn(integerType, nil))
+	column := must(w.NewColumn(integerType, DefaultSegmentRows, nil))
 	if err := w.WriteSegment(0, column.EncodeMap(slots)); err != nil {
 		t.Fatal(err)
 	}

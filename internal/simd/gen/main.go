@@ -38,6 +38,7 @@ func main() {
 		addColumns(count + 1)
 	}
 	sumUnless()
+	findTriple()
 	mix()
 	bounds()
 	sequence()

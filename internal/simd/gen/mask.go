@@ -94,3 +94,34 @@ func maskSet(width int) {
 	report()
 	finish()
 }
+
+// findTriple returns the first of n places that has the parameter's three bytes: the first there, and the others at
+// gap and after it. It returns n if there is none.
+func findTriple() {
+	begin("findTriple", "func(text *byte, n, gap int, first, second, third uint64) int")
+	text, n, later, at, bits := param("text"), param("n"), param("gap"), GP64(), GP64()
+	first, second, third := broadcast(param("first"), 1), broadcast(param("second"), 1), broadcast(param("third"), 1)
+	ADDQ(text, later)
+	XORQ(at, at)
+	Label("loop")
+	PREFETCHT0(Mem{Base: text, Index: at, Scale: 1, Disp: prefetchBytes})
+	a, b, c := YMM(), YMM(), YMM()
+	VPCMPEQB(Mem{Base: text, Index: at, Scale: 1}, first, a)
+	VPCMPEQB(Mem{Base: later, Index: at, Scale: 1}, second, b)
+	VPCMPEQB(Mem{Base: later, Index: at, Scale: 1, Disp: 1}, third, c)
+	VPAND(b, a, a)
+	VPAND(c, a, a)
+	VPMOVMSKB(a, bits.As32())
+	TESTQ(bits, bits)
+	JNZ(LabelRef("found"))
+	ADDQ(U8(32), at)
+	CMPQ(at, n)
+	JB(LabelRef("loop"))
+	JMP(LabelRef("done"))
+	Label("found")
+	TZCNTQ(bits, bits)
+	ADDQ(bits, at)
+	Label("done")
+	Store(at, ReturnIndex(0))
+	finish()
+}
