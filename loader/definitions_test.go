@@ -117,6 +117,7 @@ func TestWhatIsNeededCannotGo(t *testing.T) {
 	s.refuses(putModel(kept+`}`), used, "formula s.orders.who")
 	s.must(putModel(kept + `,"joins":{"orders.client":` + on("customers", "customer_id", "id") + `}}`))
 	s.holds("orders.who", "Ann")
+	s.refuses(putJoin("orders.payer", on("customers", "customer_id", "id")), schema.CodeAmbiguousPath, "formula s.orders.who", "client", "payer")
 
 	s.must(Change{Schema: "far", Edit: DeleteTable{"notes"}}, dropping(edit(DeleteSchema{})))
 	s.restart()

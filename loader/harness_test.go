@@ -206,7 +206,7 @@ func (s *site) stored(path string) *store.Column {
 	}
 	column := s.at(path).node.Column(name)
 	if column == nil {
-		s.t.Fatalf("there is no column %s", path)
+		panic("there is no column " + path)
 	}
 	return s.state().Snapshot.Manifests[column.Table.Key()].Column(name)
 }

@@ -46,7 +46,8 @@ func (h *history) join() string {
 // step makes one change, which may well be refused, and reports whether it was made.
 func (h *history) step() bool {
 	uploaded, anyTable := h.pick("a", "b", "c"), h.pick("a", "b", "c", "twin", "sums")
-	rows, change := h.rows[uploaded], Change{}
+	rows := h.rows[uploaded]
+	var change Change
 	switch h.IntN(14) {
 	case 0:
 		rows = h.newRows(0)

@@ -99,11 +99,10 @@ func (l *Loader) attempt(ctx context.Context, r *request, leased []string) (*Res
 	result.Plan = b.plan
 	switch {
 	case err != nil:
-		l.warn("delete the files of a failed change", b.writer.Discard())
 		if r.DryRun == Publish && ctx.Err() == nil {
 			l.recordFailure(ctx, d, err)
 		}
-		return nil, conceal(err, r.visible)
+		return nil, l.abandon(b, conceal(err, r.visible))
 	case r.DryRun != Publish:
 		return result, b.writer.Discard()
 	}

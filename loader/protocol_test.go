@@ -56,7 +56,7 @@ func (s *site) hold(change Change) (job *schema.Job, resume func()) {
 			case <-ctx.Done():
 			}
 		}
-		return nil
+		return ctx.Err()
 	}))
 	job = s.start(change)
 	<-reached

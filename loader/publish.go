@@ -15,19 +15,15 @@ import (
 
 // publish makes a build's files durable, and then its definitions and manifests, in one transaction.
 func (l *Loader) publish(b *build) (*State, error) {
-	discard := func(err error) (*State, error) {
-		l.warn("delete the files of a failed change", b.writer.Discard())
-		return nil, err
-	}
 	if len(b.affected) == 0 && b.old.ETag() == b.next.ETag() {
 		return b.base, nil
 	}
 	garbage, err := b.saveManifests()
 	if err != nil {
-		return discard(err)
+		return nil, l.abandon(b, err)
 	}
 	if err := b.writer.Sync(); err != nil {
-		return discard(err)
+		return nil, l.abandon(b, err)
 	}
 	publication := b.publication()
 
@@ -35,7 +31,7 @@ func (l *Loader) publish(b *build) (*State, error) {
 	defer l.publishing.Unlock()
 	current := l.versions.latest()
 	if err := cmp.Or(b.ctx.Err(), b.recheck(current)); err != nil {
-		return discard(err)
+		return nil, l.abandon(b, err)
 	}
 	version, err := l.config.Catalog.Publish(context.WithoutCancel(b.ctx), publication)
 	if err != nil {
@@ -47,6 +43,12 @@ func (l *Loader) publish(b *build) (*State, error) {
 		l.warn("delete a staged upload", os.Remove(l.config.stagedPath(id)))
 	}
 	return state, nil
+}
+
+// abandon deletes a build's files, and returns the cause.
+func (l *Loader) abandon(b *build, cause error) error {
+	l.warn("delete the files of a failed change", b.writer.Discard())
+	return cause
 }
 
 // saveManifests saves those that differ, and returns the files that no manifest will need.
