@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"flag"
 	"fmt"
+	"math"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
@@ -17,6 +19,12 @@ const (
 	queriesPerModel = 100
 	// failuresPerModel ends a model's run early, since one fault mostly fails many of its queries.
 	failuresPerModel = 5
+	// Models run in parallel, on one thread each. DuckDB keeps only the rewrites that make joins quick: the others
+	// cost more than they save on small tables, and one of them fails on some valid queries.
+	duckDBSettings = `SET threads = 1;
+		SET VARIABLE idle = (SELECT string_agg(name, ',') FROM duckdb_optimizers()
+			WHERE name NOT IN ('filter_pushdown', 'join_order', 'unused_columns', 'deliminator'));
+		SET disabled_optimizers = getvariable('idle')`
 )
 
 var (
@@ -29,25 +37,16 @@ var (
 	keepFlag    = flag.String("keep", "", "`folder` in which to leave each model's files and store")
 )
 
-// The lists' lengths share no factor, so that consecutive seeds soon meet every value and then every mix. "" is the default.
-var tunings = []struct {
-	flag   string
-	values []string
-}{
-	{"--segment-rows", []string{"64", "256", ""}},
-	{"--block-rows", []string{"64", ""}},
-	{"--workers", []string{"1", "2", "5", "2", "5"}},
-	{"--strategy", []string{"auto", "eager", "gather", "eager", "auto", "gather", "eager"}},
-}
-
+// tuning draws the server's settings, none of which may change an answer. "" leaves the default.
 func tuning(seed uint64) string {
-	var flags []string
-	for _, t := range tunings {
-		if value := t.values[seed%uint64(len(t.values))]; value != "" {
-			flags = append(flags, t.flag+"="+value)
-		}
-	}
-	return strings.Join(flags, " ")
+	d := dice{rand.New(rand.NewPCG(seed, math.MaxUint64))}
+	return strings.Join([]string{
+		oneOf(d, "--segment-rows=64", "--segment-rows=256", ""),
+		oneOf(d, "--block-rows=64", ""),
+		oneOf(d, "--workers=1", "--workers=2", "--workers=5"),
+		oneOf(d, "--strategy=auto", "--strategy=eager", "--strategy=gather", "--strategy=auto", "--strategy=eager"),
+		oneOf(d, "--cache-bytes=16KiB", "", "", ""),
+	}, " ")
 }
 
 // tally counts what was run, to show that the queries are not trivial.
@@ -89,7 +88,7 @@ func runModel(t *testing.T, binary string, seed uint64, first, end int, total *t
 	duck, err := engine.OpenDuckDB("")
 	must(t, err)
 	defer duck.Close()
-	must(t, duck.Exec("SET threads = 1")) // models run in parallel instead
+	must(t, duck.Exec(duckDBSettings))
 	m, err := newModel(seed, duck, dir)
 	must(t, err)
 	flags := cmp.Or(*serveFlag, tuning(seed))

@@ -56,7 +56,8 @@ type generator struct {
 	depth  int                        // levels of nesting left
 
 	outputPrefix string // of the names in select, which must hide no column
-	logicGuards  bool   // an and or an or may guard an operand that would fail
+	logicGuards  bool   // and, or and where may guard a value that would fail
+	everywhere   []expr // leaves to add to those of any routes
 }
 
 // A production draws one form of expression of a kind. It reports false if what it drew could fail.

@@ -45,25 +45,6 @@ func (g *generator) mayOverflow() expr {
 	return g.calculate(integer, g.leaf(integer), oneOf(g.dice, "+", "-", "*"), g.leaf(integer))
 }
 
-// guarded draws something that would fail on some rows, with a guard that turns just those rows away.
-func (g *generator) guarded(k kind) (expr, bool) {
-	if k == double {
-		e := g.leaf(numberKinds...)
-		e.sql = g.convert(e, valueType{kind: double})
-		return alike(valueType{kind: double, whole: e.whole}, "case when {1} >= 0 then sqrt({0}) end", e, asTest(e)), !e.extreme && !e.isConstant()
-	}
-	e := g.leaf(integer, text)
-	guard, risk := "{1} between -900 and 900", "{0} * 1000000000000000"
-	if e.kind == text {
-		guard, risk = "{1} in ('1', '07', '107', ' 1')", "cast({0} as bigint)"
-	}
-	if k == integer {
-		return alike(valueType{kind: integer, whole: 18}, "case when "+guard+" then "+risk+" end", e, asTest(e)), !e.isConstant()
-	}
-	text := oneOf(g.dice, "("+guard+" and "+risk+" > 1)", "("+risk+" > 1 and "+guard+")", "(not ("+risk+" <= 1 or not "+guard+"))")
-	return compose(booleanType, text, "CASE WHEN "+guard+" THEN "+risk+" > 1 ELSE "+guard+" END", e, e), g.logicGuards && !e.isConstant()
-}
-
 func (g *generator) rounding(k kind) (expr, bool) {
 	e := g.expr(k)
 	t := e.valueType

@@ -28,7 +28,7 @@ type model struct {
 	definitions map[string]object // the body of a model PUT
 	refused     map[string]object // by path, joins that must fail with multiple_matches
 	inParts     bool              // rows are uploaded and appended after the definitions
-	logicGuards bool              // expressions may rely on and and or to guard an operand, which the SQL from explain cannot
+	logicGuards bool              // expressions may rely on guards other than case, which the SQL from explain cannot
 	script      []string          // the statements that built the reference
 	names       int
 }

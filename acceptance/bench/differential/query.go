@@ -60,7 +60,11 @@ func (g *generator) query(from *table) *query {
 		}
 	}
 	q := &query{request: object{"from": from.name}}
-	where := g.where(q, routes)
+	var guards []expr
+	if g.logicGuards && g.chance(30) {
+		guards = g.guardByWhere(routes)
+	}
+	where := g.where(q, routes, guards...)
 	switch shape := g.IntN(10); {
 	case shape < 3:
 		g.listRows(q, from, routes, where)
@@ -79,14 +83,17 @@ func (g *generator) query(from *table) *query {
 	return q
 }
 
-// where draws the query's filter, and returns its SQL.
-func (g *generator) where(q *query, routes []route) string {
-	texts, sqls := []string{}, []string{"true"}
+// where draws the query's filter, which holds the given tests too, and returns its SQL.
+func (g *generator) where(q *query, routes []route, tests ...expr) string {
 	for range oneOf(g.dice, 0, 0, 0, 1, 1, 1, 1, 2, 2, 3) {
 		test := g.on(g.focus(routes)...).condition()
 		if g.chance(20) {
 			test = alike(booleanType, "({0} is not true)", test) // also passes nulls, of which far routes hold many
 		}
+		tests = slices.Insert(tests, g.IntN(len(tests)+1), test)
+	}
+	texts, sqls := []string{}, []string{"true"}
+	for _, test := range tests {
 		texts, sqls = append(texts, test.text), append(sqls, test.sql)
 	}
 	if len(texts) > 0 {

@@ -98,7 +98,7 @@ func (r route) read(c *column) expr {
 
 // on returns a generator that reads the columns at the end of the routes, and some hierarchy functions of them.
 func (g *generator) on(routes ...route) *generator {
-	var leaves []expr
+	leaves := slices.Clone(g.everywhere)
 	for _, r := range routes {
 		for _, c := range r.table.columns {
 			leaves = append(leaves, r.read(c))
