@@ -26,7 +26,8 @@ func TestTuningNeverChangesAnAnswer(t *testing.T) {
 	}
 	for _, where := range []string{
 		"true", "qty < 48", "qty between 3 and 9 and price > 100", "mode in ('v1', 'v4')", "coalesce(mode, 'v2') = 'v2'", "note like '%12%'",
-		"note = 'v77'", "qty < price", "order.day < date '1970-04-01'", "order.customer.region is null", "product.brand = 'v3' and order.freight > 5",
+		"note = 'v77'", "qty in (3, 7, 44)", "year(order.day) = 1972", "mode = 'v1' and qty < 5 or mode = 'v2' and qty > 45",
+		"qty < price", "order.day < date '1970-04-01'", "order.customer.region is null", "product.brand = 'v3' and order.freight > 5",
 		"order.customer.id = 30", "product.brand = 'v1' and qty < 9 or product.brand = 'v2' and order.customer.score > 0",
 	} {
 		for _, shape := range []string{

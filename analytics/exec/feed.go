@@ -12,9 +12,10 @@ import (
 // feed is the rows that some aggregates count, and the running tallies of those aggregates.
 type feed struct {
 	feedKey
-	tallies []*tally
-	narrow  int        // how many of the tallies, which come first, are kernel.NarrowSum
-	sampled *plan.Node // the argument of quantiles, whose values are all kept
+	tallies   []*tally
+	narrow    int        // how many of the tallies, which come first, are kernel.NarrowSum
+	witnesses bool       // it stores the groups' witnesses on its way
+	sampled   *plan.Node // the argument of quantiles, whose values are all kept
 
 	filter, present checked
 	grainSlots      *op
@@ -89,6 +90,10 @@ var one = &expr.Expr{Op: expr.OpConstant, Type: schema.Type{Kind: schema.Integer
 // placeTallies gives each tally its words and texts in a group's state, after the witness.
 func (g *grouping) placeTallies() {
 	g.layout = kernel.States{WordStride: 1}
+	if at := slices.IndexFunc(g.feeds, func(f *feed) bool { return f.feedKey == feedKey{} && f.narrow != 0 }); at >= 0 && len(g.keys) != 0 {
+		g.feeds[0], g.feeds[at] = g.feeds[at], g.feeds[0]
+		g.feeds[0].witnesses = true
+	}
 	for _, f := range g.feeds {
 		for _, t := range f.tallies {
 			t.word, t.text = g.layout.WordStride, g.layout.TextStride
@@ -152,7 +157,11 @@ func (fd *feed) accumulate(g *grouping, states kernel.States, state *feedState, 
 		for _, t := range fd.tallies[:fd.narrow] {
 			state.columns = append(state.columns, f.values(t.op).Ints)
 		}
-		kernel.AddNarrow(fd.tallies[0].in(states), groups, state.columns)
+		var slots []uint32
+		if fd.witnesses {
+			slots = f.slots()
+		}
+		kernel.AddNarrow(states, fd.tallies[0].word, groups, slots, state.columns)
 	}
 	for _, t := range fd.tallies[fd.narrow:] {
 		t.Add(t.in(states), groups, f.values(t.op))

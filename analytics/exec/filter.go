@@ -35,7 +35,7 @@ type filter struct {
 type condition struct {
 	node    *plan.Node
 	share   float64
-	implied bool // by another, so only worth testing on the parent
+	implied bool // by another, so only worth testing as a sieve or on the parent
 }
 
 func (f *filter) nodes() (nodes []*plan.Node) {
@@ -91,7 +91,9 @@ func (p *program) filters(nodes []*plan.Node) (filters []*filter) {
 			at, filters = len(filters), append(filters, &filter{parent: parent, share: 1})
 		}
 		filters[at].parts = append(filters[at].parts, c)
-		filters[at].share *= c.share
+		if !c.implied || parent != nil { // an own column's share is already in that of the or
+			filters[at].share *= c.share
+		}
 	}
 	estimate, done := p.sampler(len(nodes))
 	defer done()
@@ -108,7 +110,7 @@ func (p *program) filters(nodes []*plan.Node) (filters []*filter) {
 		case f.parts[0].node.Sole == nil || f.parts[0].node.Sole.Layout != vector.Ints:
 			return 2 + f.share
 		}
-		return f.share
+		return f.parts[0].share
 	}
 	slices.SortStableFunc(filters, func(a, b *filter) int { return cmp.Compare(rank(a), rank(b)) })
 	return filters
@@ -166,9 +168,11 @@ func (s *scan) addFilter(f *filter) {
 		var sieve *sieve
 		if f.parent == nil {
 			s.addNeedle(f.parts[0])
-			sieve = cmp.Or(s.rangeSieve(f.parts[0].node), s.codeSieve(f.parts[0].node))
+			if sieve = s.rangeSieve(f.parts[0].node); sieve == nil {
+				sieve = s.codeSieve(f.parts[0].node)
+			}
 		} else if s.pays(f.parent.Rows/parentRowsPerGather, s.demand) {
-			sieve = setSieve(s.column(f.parent.Map), s.passingParents(f))
+			sieve = setSieve(s.column(f.parent.Map), s.passingParents(f), 0)
 		}
 		if sieve != nil {
 			s.sieves = append(s.sieves, sieve)

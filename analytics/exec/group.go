@@ -117,7 +117,7 @@ func (g *grouping) add(p *partial, f *frame) {
 	for _, key := range g.fallible {
 		key.values(f, groups)
 	}
-	if len(g.keys) != 0 {
+	if len(g.keys) != 0 && (len(g.feeds) == 0 || !g.feeds[0].witnesses) {
 		kernel.Witness(p.states, groups, f.slots())
 	}
 	for i, feed := range g.feeds {

@@ -91,7 +91,7 @@ func (s *scan) drive(parent *plan.Hop, parents slotSet) {
 	dataMap := s.column(parent.Map)
 	switch reversed := s.reverseMap(parent); {
 	case reversed == nil:
-		s.sieves = append(s.sieves, setSieve(dataMap, parents))
+		s.sieves = append(s.sieves, setSieve(dataMap, parents, 0))
 	case reversed.children == nil:
 		s.driver = func(mask kernel.Bitmap, first, n int) {
 			slots := dataMap.slots(first / s.origin.SegmentRows)[first%s.origin.SegmentRows:][:n]

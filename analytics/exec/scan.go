@@ -1,8 +1,6 @@
 package exec
 
 import (
-	"math"
-
 	"github.com/joinmap/joinmap/analytics/kernel"
 	"github.com/joinmap/joinmap/analytics/plan"
 	"github.com/joinmap/joinmap/internal/vector"
@@ -62,8 +60,7 @@ func (s *scan) maskMorsel(f *frame, first int, pending []chunkSieve) (int, []chu
 	f.mask = vector.Sized(f.mask, (n+63)/64)
 	remaining := n
 	if s.driver == nil {
-		vector.Fill(f.mask, math.MaxUint64)
-		f.mask[len(f.mask)-1] >>= -n & 63
+		f.mask.Fill(n)
 	} else {
 		clear(f.mask)
 		s.driver(f.mask, first, n)
@@ -100,7 +97,7 @@ func (s *scan) emitMorsel(f *frame, first, remaining int, sieves []chunkSieve, e
 		}
 		return
 	}
-	slots := f.mask.Members(f.selection, uint32(first+1))
+	slots := f.mask.Members(f.selection, remaining, uint32(first+1))
 	for _, sieve := range sieves {
 		slots = sieve.keep(slots, segment, -1-segment*s.origin.SegmentRows)
 	}

@@ -2,6 +2,7 @@ package exec
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/joinmap/joinmap/analytics/kernel"
 	"github.com/joinmap/joinmap/analytics/plan"
@@ -15,8 +16,9 @@ type sieve struct {
 	// bounds gives the least and greatest value that can pass. It is asked for each morsel, and may narrow meanwhile.
 	// If open, all rows pass for now, also nulls.
 	bounds func() (lo, hi int64, open bool)
-	// set, if not nil, has each passing value. It is for codes and slots, which are stored unscaled.
-	set slotSet
+	// set, if not nil, has each passing value, as the number of the column's steps from zero.
+	set  slotSet
+	zero int64
 }
 
 type verdict int
@@ -39,31 +41,32 @@ func (p *program) rangeSieve(n *plan.Node) *sieve {
 	return &sieve{column: p.column(n.Inputs[0].Stored), bounds: fixedBounds(n.Least, n.Greatest)}
 }
 
-// codeSieve returns the sieve for a condition on one coded column of the origin, or nil.
+// codeSieve returns the sieve for a condition on one column of the origin that has few possible values, or nil.
 func (p *program) codeSieve(n *plan.Node) *sieve {
-	if n.Hop != p.origin || !p.hasSmallDomain(n) || n.Sole.Op != plan.OpCodes {
+	if n.Hop != p.origin || !p.hasSmallDomain(n) {
 		return nil
 	}
-	passing := p.domainProgram(n.Sole).passing([]*plan.Node{n})
-	if passing.has(0) && n.Sole.Nullable {
+	column := n.Sole
+	codes := p.domainProgram(column).passing([]*plan.Node{n})
+	if codes.has(0) && column.Nullable {
 		return nil
 	}
-	codes := newSlotSet(n.Sole.Codes())
-	passing.each(func(slots []uint32) {
-		for _, slot := range slots {
-			if slot != 0 {
-				codes.add(slot - 1)
-			}
-		}
-	})
-	return setSieve(p.column(n.Sole.Stored), codes)
+	codes[0] = 0
+	s := setSieve(p.column(column.Stored), codes, column.Lo-column.Step())
+	rawsAreCodes := func(chunk *store.Chunk) bool { return chunk.Scale == column.Step() || chunk.Min == chunk.Max }
+	if s.set != nil && slices.ContainsFunc(column.Stored.Chunks, func(chunk *store.Chunk) bool { return !rawsAreCodes(chunk) }) {
+		return nil
+	}
+	return s
 }
 
-// setSieve returns the sieve for the values in a set, which is a range where it can be.
-func setSieve(c *column, set slotSet) *sieve {
+// setSieve returns the sieve for the values whose steps from zero are in a set. It is a range where it can be.
+func setSieve(c *column, set slotSet, zero int64) *sieve {
 	lo, hi := set.bounds()
-	s := &sieve{column: c, bounds: fixedBounds(lo, hi)}
-	if int64(set.count()) < hi-lo+1 {
+	s := &sieve{column: c, bounds: fixedBounds(zero+lo*c.Step, zero+hi*c.Step), zero: zero}
+	if lo > hi {
+		s.bounds = fixedBounds(1, 0)
+	} else if int64(set.count()) <= hi-lo {
 		s.set = set
 	}
 	return s
@@ -79,7 +82,8 @@ func (s *sieve) forChunk(chunk *store.Chunk) (kernel.RawTest, verdict) {
 	case lo > hi || chunk.Nulls == chunk.Rows:
 		return kernel.RawTest{}, nonePass
 	case s.set != nil:
-		return kernel.RawTest{Lo: slotBias, Set: kernel.Bitmap(s.set)}, somePass
+		base := uint64(chunk.Base-s.zero)/uint64(s.column.Step) + slotBias
+		return kernel.RawTest{Lo: base % 64, Set: kernel.Bitmap(s.set[base/64:])}, somePass
 	case lo == chunk.Min && hi == chunk.Max && chunk.Nulls == 0:
 		return kernel.RawTest{}, allPass
 	}

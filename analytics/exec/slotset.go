@@ -29,10 +29,7 @@ func (s slotSet) bounds() (lo, hi int64) {
 	return int64(least - slotBias), int64(greatest - slotBias)
 }
 
-// each visits the slots in order, some at a time.
-func (s slotSet) each(visit func(slots []uint32)) { s.eachOfWords(0, len(s), visit) }
-
-// eachOfWords is each for a part of the set's words.
+// eachOfWords visits the slots in some of the set's words, in order and some at a time.
 func (s slotSet) eachOfWords(from, to int, visit func(slots []uint32)) {
 	const batch = 256
 	slots := make([]uint32, 0, batch+64)

@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/joinmap/joinmap/internal/simd"
 	"github.com/joinmap/joinmap/internal/vector"
@@ -45,22 +46,27 @@ func firstWords(out *vector.Vector, s States, groups []uint32) {
 // several at once.
 var NarrowSum = &Accumulator{Words: 1, Merge: mergeSums, Result: firstWords}
 
-// AddNarrow adds each of columns to the NarrowSum of that number, of those with which the states start.
-func AddNarrow(s States, groups []uint32, columns [][]int64) {
-	if len(s.Words) <= 2*s.WordStride { // one group: a sum in a register, which NoGroup's bits keep rows out of
+// AddNarrow adds each of columns to a NarrowSum, of which the first is at the given word of s. If there are slots, it
+// also does the work of Witness, and that word must be the second.
+func AddNarrow(s States, word int, groups, slots []uint32, columns [][]int64) {
+	if len(s.Words) == 2*s.WordStride && slots == nil { // one group: sums in registers, which NoGroup's bits keep rows out of
 		for k, column := range columns {
-			s.Words[s.WordStride+k] += sumUnless(column, groups)
+			s.Words[s.WordStride+word+k] += sumUnless(column, groups)
 		}
 		return
 	}
-	for k := 0; k < len(columns); {
-		done := simd.AddColumns(s.Words[k:], s.WordStride, groups, columns[k:])
-		if k += done; done == 0 {
-			for i, value := range columns[k][:len(groups)] {
-				s.Words[s.at(groups[i])+k] += value
-			}
-			k++
+	for some := range slices.Chunk(columns, simd.MaxColumns) {
+		done := simd.AddColumns(s.Words, s.WordStride, word, groups, slots, some)
+		if slots != nil {
+			Witness(s, groups[done:], slots[done:])
 		}
+		for _, column := range some {
+			for i := done; i < len(groups); i++ {
+				s.Words[s.at(groups[i])+word] += column[i]
+			}
+			word++
+		}
+		slots = nil
 	}
 }
 

@@ -3,6 +3,9 @@ package kernel
 import (
 	"math"
 	"math/bits"
+
+	"github.com/joinmap/joinmap/internal/simd"
+	"github.com/joinmap/joinmap/internal/vector"
 )
 
 // Bitmap is a set of small integers.
@@ -24,6 +27,12 @@ func (b Bitmap) AddRange(from, to uint) {
 		b[from/64] |= math.MaxUint64 >> (64 - n) << (from % 64)
 		from += n
 	}
+}
+
+// Fill makes a set with room for n integers hold them all.
+func (b Bitmap) Fill(n int) {
+	vector.Fill(b, math.MaxUint64)
+	b[len(b)-1] >>= -n & 63
 }
 
 // Count returns the size of the set.
@@ -66,24 +75,17 @@ func (b Bitmap) Bounds() (least, greatest int) {
 // MembersSlack is the room that Members needs after the last one.
 const MembersSlack = 8
 
-// Members writes each member plus offset to out, in order, and returns those.
-func (b Bitmap) Members(out []uint32, offset uint32) []uint32 {
-	n := 0
-	for _, word := range b {
-		// Writing a fixed number at a time, some of them past the end, spares a misprediction for each word.
-		for at := n; word != 0; at += 4 {
-			four := out[at : at+4 : at+4]
-			n = at + bits.OnesCount64(word)
-			four[0] = offset + uint32(bits.TrailingZeros64(word))
-			word &= word - 1
-			four[1] = offset + uint32(bits.TrailingZeros64(word))
-			word &= word - 1
-			four[2] = offset + uint32(bits.TrailingZeros64(word))
-			word &= word - 1
-			four[3] = offset + uint32(bits.TrailingZeros64(word))
-			word &= word - 1
-		}
-		offset += 64
+// Members writes each of the set's count members plus offset to out, in order, and returns those.
+func (b Bitmap) Members(out []uint32, count int, offset uint32) []uint32 {
+	const sparseWords = 3 // for each member, from which on most words are skipped with no misprediction
+	if sparseWords*count > len(b) && simd.Members(out, b, count, offset) {
+		return out[:count]
 	}
-	return out[:n]
+	out = out[:0]
+	for w, word := range b {
+		for ; word != 0; word &= word - 1 {
+			out = append(out, offset+uint32(64*w+bits.TrailingZeros64(word)))
+		}
+	}
+	return out
 }

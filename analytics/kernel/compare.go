@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/joinmap/joinmap/internal/hashtable"
+	"github.com/joinmap/joinmap/internal/simd"
 	"github.com/joinmap/joinmap/internal/vector"
 	"github.com/joinmap/joinmap/schema/expr"
 )
@@ -41,7 +42,14 @@ func Compare(op expr.Op) Kernel {
 				out.Ints[i] = oneIf(a.Wides[i].Compare(b.Wides[i]) == wanted) ^ negate
 			}
 		default:
-			compareOrdered(out.Ints, a.Ints, b.Ints, equality, negate)
+			test := simd.Less
+			if equality {
+				test = simd.Equal
+			}
+			done := test(out.Ints, a.Ints, b.Ints)
+			if compareOrdered(out.Ints[done:], a.Ints[done:], b.Ints[done:], equality, 0); negate != 0 {
+				negateAll(out.Ints, out.Ints)
+			}
 		}
 	}
 }
@@ -67,8 +75,9 @@ func Between(lo, hi int64) Kernel {
 			clear(out.Ints)
 			return
 		}
-		for i, value := range args[0].Ints {
-			out.Ints[i] = oneIf(uint64(value-lo) <= uint64(hi-lo))
+		values := args[0].Ints
+		for i := simd.Within(out.Ints, values, uint64(lo), uint64(hi-lo)); i < len(values); i++ {
+			out.Ints[i] = oneIf(uint64(values[i]-lo) <= uint64(hi-lo))
 		}
 	}
 }

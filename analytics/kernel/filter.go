@@ -1,6 +1,9 @@
 package kernel
 
 import (
+	"slices"
+	"sync"
+
 	"github.com/joinmap/joinmap/internal/simd"
 	"github.com/joinmap/joinmap/internal/vector"
 )
@@ -55,40 +58,37 @@ func maskRaws[T vector.Unsigned](mask Bitmap, raws []T, t RawTest) {
 
 // Keep removes from list the rows that fail, where a row is at first plus its element.
 func (t RawTest) Keep(list []uint32, p vector.Packed, first int) []uint32 {
-	switch p.Width {
-	case 1:
-		return keepRaws(list, p.Bytes, first, t)
-	case 2:
-		return keepRaws(list, vector.View[uint16](p.Bytes), first, t)
-	case 4:
-		return keepRaws(list, vector.View[uint32](p.Bytes), first, t)
+	scratch := keepScratches.Get().(*keepScratch)
+	defer keepScratches.Put(scratch)
+	p.Base, p.Scale = 0, 1
+	kept := list[:0]
+	for part := range slices.Chunk(list, keepBatch) {
+		raws := AsPacked(vector.View[uint32](scratch.raws[:])[:len(part)])
+		if p.Width == 8 {
+			raws = AsPacked(scratch.raws[:len(part)])
+			vector.Unpack(p, scratch.raws[:len(part)], first, part)
+		} else {
+			vector.Unpack(p, vector.View[uint32](raws.Bytes), first, part)
+		}
+		mask := Bitmap(scratch.mask[:(len(part)+63)/64])
+		mask.Fill(len(part))
+		t.Mask(mask, raws, 0, len(part))
+		places := mask.Members(scratch.places[:], mask.Count(), 0)
+		vector.Unpack(AsPacked(part), kept[len(kept):len(kept)+len(places)], 0, places)
+		kept = kept[:len(kept)+len(places)]
 	}
-	return keepRaws(list, vector.View[uint64](p.Bytes), first, t)
+	return kept
 }
 
-func keepRaws[T vector.Unsigned](list []uint32, raws []T, first int, t RawTest) []uint32 {
-	const batch = 256 // loaded before any is tested, so that their cache misses overlap
-	var loaded [batch]T
-	lo, span, set, n := t.Lo, t.Span, t.Set, int64(0)
-	for start := 0; start < len(list); start += batch {
-		part := list[start:min(start+batch, len(list))]
-		for i, row := range part {
-			loaded[i%batch] = raws[first+int(row)]
-		}
-		if set == nil {
-			for i, row := range part {
-				list[n] = row
-				n += oneIf(uint64(loaded[i%batch])-lo <= span)
-			}
-			continue
-		}
-		for i, row := range part {
-			list[n] = row
-			n += oneIf(set.Has(uint(uint64(loaded[i%batch]) + lo)))
-		}
-	}
-	return list[:n]
+const keepBatch = 1024
+
+type keepScratch struct {
+	raws   [keepBatch]int64
+	mask   [keepBatch / 64]uint64
+	places [keepBatch + MembersSlack]uint32
 }
+
+var keepScratches = sync.Pool{New: func() any { return new(keepScratch) }}
 
 // KeepTrue writes the rows whose condition is true to out, which may be rows itself, and returns those.
 func KeepTrue(out, rows []uint32, condition *vector.Vector) []uint32 {

@@ -1,6 +1,9 @@
 package kernel
 
-import "github.com/joinmap/joinmap/internal/vector"
+import (
+	"github.com/joinmap/joinmap/internal/simd"
+	"github.com/joinmap/joinmap/internal/vector"
+)
 
 // And is SQL's and, of any number of booleans.
 func And(out *vector.Vector, args []*vector.Vector) { junction(out, args, 0) }
@@ -11,36 +14,46 @@ func Or(out *vector.Vector, args []*vector.Vector) { junction(out, args, 1) }
 // junction gives decisive where any argument is that, whatever the others' marks.
 func junction(out *vector.Vector, args []*vector.Vector, decisive int64) {
 	strict(out, vector.Ints, args)
+	if len(out.Marks) == 0 {
+		copy(out.Ints, args[0].Ints)
+		for _, arg := range args[1:] {
+			joinBits(out.Ints, arg.Ints, decisive)
+		}
+		return
+	}
 	decided := out.Ints
 	clear(decided)
 	for _, arg := range args {
-		values := arg.Ints[:len(decided)]
-		if len(arg.Marks) == 0 {
-			for i, value := range values {
-				decided[i] |= oneIf(value == decisive)
-			}
-			continue
-		}
-		for i, mark := range arg.Marks[:len(decided)] {
-			decided[i] |= oneIf(values[i] == decisive) & oneIf(mark == 0)
+		for i, value := range arg.Ints[:len(decided)] {
+			decided[i] |= oneIf(value == decisive) & oneIf(!arg.Marked(i))
 		}
 	}
 	for i := range out.Marks {
 		out.Marks[i] &= vector.Mark(decided[i] - 1)
 	}
 	if decisive == 0 {
-		for i := range decided {
-			decided[i] ^= 1
-		}
+		negateAll(decided, decided)
 	}
 }
+
+func joinBits(out, other []int64, decisive int64) {
+	if decisive == 0 {
+		for i := simd.And(out, out, other); i < len(out); i++ {
+			out[i] &= other[i]
+		}
+		return
+	}
+	for i := simd.Or(out, out, other); i < len(out); i++ {
+		out[i] |= other[i]
+	}
+}
+
+func negateAll(out, truths []int64) { vector.Unpack(AsPacked(truths).Affine(-1, 1), out, 0, nil) }
 
 // Not negates a boolean.
 func Not(out *vector.Vector, args []*vector.Vector) {
 	strict(out, vector.Ints, args)
-	for i, value := range args[0].Ints {
-		out.Ints[i] = value ^ 1
-	}
+	negateAll(out.Ints, args[0].Ints)
 }
 
 // IsNull tests for null.

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -64,9 +65,23 @@ func loopResults(seed uint64) map[string]any {
 		for k := range columns {
 			columns[k] = [][]int64{values, others}[random.IntN(2)]
 		}
-		AddNarrow(states.From(1, 0), groups, columns)
+		AddNarrow(states, 1, groups, [][]uint32{nil, list}[random.IntN(2)], columns)
 		results[fmt.Sprint("sums of ", size)] = states.Words
 	}
+
+	var ints [2]vector.Vector
+	for i := range n {
+		ints[0].Ints, ints[1].Ints = append(ints[0].Ints, others[i]&1), append(ints[1].Ints, others[i]>>1&1)
+	}
+	for name, kernel := range map[string]Kernel{"and": And, "or": Or, "=": Compare(expr.OpEqual), ">=": Compare(expr.OpGreaterEqual)} {
+		out := new(vector.Vector)
+		kernel(out, []*vector.Vector{&ints[0], &ints[1]})
+		results[name] = out.Ints
+	}
+	between := new(vector.Vector)
+	Between(others[0], others[n-1])(between, []*vector.Vector{{Ints: others}})
+	results["between"], results["members"] = between.Ints, inSet.Members(make([]uint32, n+MembersSlack), inSet.Count(), 5)
+	results["keep"] = RawTest{Lo: 1, Set: set}.Keep(slices.Clone(list), codes, -1000)
 
 	offsets, text, found := []uint32{0}, []byte(nil), NewBitmap(n)
 	for range n {

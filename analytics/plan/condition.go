@@ -122,17 +122,32 @@ func (p *Planner) And(conditions []*Node) *Node {
 	return p.condition(expr.OpAnd, kernel.And, merged...)
 }
 
-// Implied returns conditions on single parents of hop that follow from an or which spans several tables:
+// Implied returns conditions on single parents or columns of hop that follow from an or which spans several:
 // (a.x and b.y) or (a.z and b.w) implies a.x or a.z.
 func (p *Planner) Implied(hop *Hop, or *Node) (implied []*Node) {
-	if or.Op != expr.OpOr || or.Hop != hop {
+	if or.Op != expr.OpOr || or.Hop != hop || or.Sole != nil {
 		return nil
 	}
-	for _, parent := range hop.parents {
+	type subject struct {
+		parent *Hop
+		column *Node
+	}
+	subjectOf := func(c *Node) subject {
+		if c.Hop == hop {
+			return subject{column: c.Sole}
+		}
+		return subject{parent: hop.Toward(c.Hop)}
+	}
+	seen := map[subject]bool{{}: true}
+	for _, first := range or.Inputs[0].Conjuncts() {
+		about := subjectOf(first)
+		if seen[about] || len(seen) > maxImplied {
+			continue
+		}
+		seen[about] = true
 		var branches []*Node
 		for _, branch := range or.Inputs {
-			own := slices.DeleteFunc(slices.Clone(branch.Conjuncts()), func(c *Node) bool { return hop.Toward(c.Hop) != parent })
-			if len(own) != 0 {
+			if own := slices.DeleteFunc(slices.Clone(branch.Conjuncts()), func(c *Node) bool { return subjectOf(c) != about }); len(own) != 0 {
 				branches = append(branches, p.And(own))
 			}
 		}
@@ -142,3 +157,6 @@ func (p *Planner) Implied(hop *Hop, or *Node) (implied []*Node) {
 	}
 	return implied
 }
+
+// maxImplied is the most conditions that are drawn from one or, since each takes a pass over it.
+const maxImplied = 8

@@ -8,43 +8,49 @@ package simd
 func unpack1To4(out *byte, in *byte, n int, base uint64, scale uint64)
 
 //go:noescape
-func gather1To4(out *byte, in *byte, list *uint32, n int, first uint64, last uint64, base uint64, scale uint64) bool
+func gather1To4(out *byte, in *byte, list *uint32, n int, first int, last uint64, base uint64, scale uint64) bool
 
 //go:noescape
 func unpack1To8(out *byte, in *byte, n int, base uint64, scale uint64)
 
 //go:noescape
-func gather1To8(out *byte, in *byte, list *uint32, n int, first uint64, last uint64, base uint64, scale uint64) bool
+func gather1To8(out *byte, in *byte, list *uint32, n int, first int, last uint64, base uint64, scale uint64) bool
 
 //go:noescape
 func unpack2To4(out *byte, in *byte, n int, base uint64, scale uint64)
 
 //go:noescape
-func gather2To4(out *byte, in *byte, list *uint32, n int, first uint64, last uint64, base uint64, scale uint64) bool
+func gather2To4(out *byte, in *byte, list *uint32, n int, first int, last uint64, base uint64, scale uint64) bool
 
 //go:noescape
 func unpack2To8(out *byte, in *byte, n int, base uint64, scale uint64)
 
 //go:noescape
-func gather2To8(out *byte, in *byte, list *uint32, n int, first uint64, last uint64, base uint64, scale uint64) bool
+func gather2To8(out *byte, in *byte, list *uint32, n int, first int, last uint64, base uint64, scale uint64) bool
 
 //go:noescape
 func unpack4To4(out *byte, in *byte, n int, base uint64, scale uint64)
 
 //go:noescape
-func gather4To4(out *byte, in *byte, list *uint32, n int, first uint64, last uint64, base uint64, scale uint64) bool
+func gather4To4(out *byte, in *byte, list *uint32, n int, first int, last uint64, base uint64, scale uint64) bool
 
 //go:noescape
 func unpack4To8(out *byte, in *byte, n int, base uint64, scale uint64)
 
 //go:noescape
-func gather4To8(out *byte, in *byte, list *uint32, n int, first uint64, last uint64, base uint64, scale uint64) bool
+func gather4To8(out *byte, in *byte, list *uint32, n int, first int, last uint64, base uint64, scale uint64) bool
 
 //go:noescape
 func unpack8To4(out *byte, in *byte, n int, base uint64, scale uint64)
 
 //go:noescape
+func gather8To4(out *byte, in *byte, list *uint32, n int, first int, last uint64, base uint64, scale uint64) bool
+
+//go:noescape
 func unpack8To8(out *byte, in *byte, n int, base uint64, scale uint64)
+
+//go:noescape
+func gather8To8(out *byte, in *byte, list *uint32, n int, first int, last uint64, base uint64, scale uint64) bool
 
 //go:noescape
 func pack4To1(out *byte, in *byte, n int, base uint64, twos uint64, inverse uint64)
@@ -89,25 +95,58 @@ func subtract(out *int64, a *int64, b *int64, n int)
 func multiply(out *int64, a *int64, b *int64, n int)
 
 //go:noescape
-func addColumns1(words *int64, groups *uint32, n int, stride uint64, last uint64, columns *[8]*int64) bool
+func and(out *int64, a *int64, b *int64, n int)
 
 //go:noescape
-func addColumns2(words *int64, groups *uint32, n int, stride uint64, last uint64, columns *[8]*int64) bool
+func or(out *int64, a *int64, b *int64, n int)
 
 //go:noescape
-func addColumns3(words *int64, groups *uint32, n int, stride uint64, last uint64, columns *[8]*int64) bool
+func equal(out *int64, a *int64, b *int64, n int)
 
 //go:noescape
-func addColumns4(words *int64, groups *uint32, n int, stride uint64, last uint64, columns *[8]*int64) bool
+func less(out *int64, a *int64, b *int64, n int)
 
 //go:noescape
-func addColumns5(words *int64, groups *uint32, n int, stride uint64, last uint64, columns *[8]*int64) bool
+func within(out *int64, in *int64, n int, lo uint64, span uint64)
 
 //go:noescape
-func addColumns6(words *int64, groups *uint32, n int, stride uint64, last uint64, columns *[8]*int64) bool
+func members(out *uint32, mask *uint64, n int, first uint64) int
 
 //go:noescape
-func addColumns7(words *int64, groups *uint32, n int, stride uint64, last uint64, columns *[8]*int64) bool
+func addColumns1(words *int64, groups *uint32, slots *uint32, n int, stride uint64, last uint64, columns *[6]*int64) bool
+
+//go:noescape
+func addColumnsAndWitness1(words *int64, groups *uint32, slots *uint32, n int, stride uint64, last uint64, columns *[6]*int64) bool
+
+//go:noescape
+func addColumns2(words *int64, groups *uint32, slots *uint32, n int, stride uint64, last uint64, columns *[6]*int64) bool
+
+//go:noescape
+func addColumnsAndWitness2(words *int64, groups *uint32, slots *uint32, n int, stride uint64, last uint64, columns *[6]*int64) bool
+
+//go:noescape
+func addColumns3(words *int64, groups *uint32, slots *uint32, n int, stride uint64, last uint64, columns *[6]*int64) bool
+
+//go:noescape
+func addColumnsAndWitness3(words *int64, groups *uint32, slots *uint32, n int, stride uint64, last uint64, columns *[6]*int64) bool
+
+//go:noescape
+func addColumns4(words *int64, groups *uint32, slots *uint32, n int, stride uint64, last uint64, columns *[6]*int64) bool
+
+//go:noescape
+func addColumnsAndWitness4(words *int64, groups *uint32, slots *uint32, n int, stride uint64, last uint64, columns *[6]*int64) bool
+
+//go:noescape
+func addColumns5(words *int64, groups *uint32, slots *uint32, n int, stride uint64, last uint64, columns *[6]*int64) bool
+
+//go:noescape
+func addColumnsAndWitness5(words *int64, groups *uint32, slots *uint32, n int, stride uint64, last uint64, columns *[6]*int64) bool
+
+//go:noescape
+func addColumns6(words *int64, groups *uint32, slots *uint32, n int, stride uint64, last uint64, columns *[6]*int64) bool
+
+//go:noescape
+func addColumnsAndWitness6(words *int64, groups *uint32, slots *uint32, n int, stride uint64, last uint64, columns *[6]*int64) bool
 
 //go:noescape
 func sumUnless(lanes *[4]int64, in *int64, excluded *uint32, n int)

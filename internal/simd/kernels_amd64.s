@@ -34,64 +34,90 @@ loop:
 	VZEROUPPER
 	RET
 
-// func gather1To4(out *byte, in *byte, list *uint32, n int, first uint64, last uint64, base uint64, scale uint64) bool
+// func gather1To4(out *byte, in *byte, list *uint32, n int, first int, last uint64, base uint64, scale uint64) bool
 // Requires: AVX, AVX2, MMX+
 TEXT ·gather1To4(SB), NOSPLIT, $0-65
 	MOVQ         out+0(FP), AX
 	MOVQ         list+16(FP), CX
-	MOVQ         first+32(FP), DX
-	VMOVQ        DX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         base+48(FP), DX
-	VMOVQ        DX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         scale+56(FP), DX
-	VMOVQ        DX, X2
-	VPBROADCASTD X2, Y2
 	MOVQ         in+8(FP), DX
-	MOVQ         last+40(FP), BX
-	VMOVQ        BX, X3
-	VPBROADCASTD X3, Y3
-	VPXOR        Y4, Y4, Y4
-	MOVQ         $0x00000000000000ff, BX
-	VMOVQ        BX, X5
-	VPBROADCASTD X5, Y5
-	MOVQ         n+24(FP), BX
+	MOVQ         first+32(FP), BX
+	MOVQ         base+48(FP), SI
+	MOVQ         scale+56(FP), SI
+	VMOVQ        BX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         last+40(FP), SI
+	VMOVQ        SI, X1
+	VPBROADCASTD X1, Y1
+	LEAQ         (DX)(BX*1), DX
+	MOVQ         n+24(FP), SI
 
 loop:
 	PREFETCHT0 2048(CX)
-	VPADDD     (CX), Y0, Y6
-	VPMAXUD    Y6, Y4, Y4
-	VPMINUD    Y3, Y6, Y6
-	VPCMPEQD   Y3, Y3, Y8
-	VPXOR      Y3, Y3, Y7
-	VPGATHERDD Y8, (DX)(Y6*1), Y7
-	VPMAXUD    Y6, Y4, Y4
-	VPAND      Y5, Y7, Y7
-	VPMULLD    Y2, Y7, Y7
-	VPADDD     Y1, Y7, Y7
-	VMOVDQU    Y7, (AX)
-	VPADDD     32(CX), Y0, Y6
-	VPMAXUD    Y6, Y4, Y4
-	VPMINUD    Y3, Y6, Y6
-	VPCMPEQD   Y3, Y3, Y8
-	VPXOR      Y3, Y3, Y7
-	VPGATHERDD Y8, (DX)(Y6*1), Y7
-	VPMAXUD    Y6, Y4, Y4
-	VPAND      Y5, Y7, Y7
-	VPMULLD    Y2, Y7, Y7
-	VPADDD     Y1, Y7, Y7
-	VMOVDQU    Y7, 32(AX)
+	VPADDD     (CX), Y0, Y2
+	VPADDD     32(CX), Y0, Y3
+	VPMAXUD    Y3, Y2, Y2
+	VPMAXUD    Y1, Y2, Y2
+	VPCMPEQD   Y1, Y2, Y2
+	VPMOVMSKB  Y2, BX
+	INCL       BX
+	JNZ        done
+	MOVL       (CX), DI
+	MOVBLZX    (DX)(DI*1), DI
+	MOVL       DI, (AX)
+	MOVL       4(CX), DI
+	MOVBLZX    (DX)(DI*1), DI
+	MOVL       DI, 4(AX)
+	MOVL       8(CX), DI
+	MOVBLZX    (DX)(DI*1), DI
+	MOVL       DI, 8(AX)
+	MOVL       12(CX), DI
+	MOVBLZX    (DX)(DI*1), DI
+	MOVL       DI, 12(AX)
+	MOVL       16(CX), DI
+	MOVBLZX    (DX)(DI*1), DI
+	MOVL       DI, 16(AX)
+	MOVL       20(CX), DI
+	MOVBLZX    (DX)(DI*1), DI
+	MOVL       DI, 20(AX)
+	MOVL       24(CX), DI
+	MOVBLZX    (DX)(DI*1), DI
+	MOVL       DI, 24(AX)
+	MOVL       28(CX), DI
+	MOVBLZX    (DX)(DI*1), DI
+	MOVL       DI, 28(AX)
+	MOVL       32(CX), DI
+	MOVBLZX    (DX)(DI*1), DI
+	MOVL       DI, 32(AX)
+	MOVL       36(CX), DI
+	MOVBLZX    (DX)(DI*1), DI
+	MOVL       DI, 36(AX)
+	MOVL       40(CX), DI
+	MOVBLZX    (DX)(DI*1), DI
+	MOVL       DI, 40(AX)
+	MOVL       44(CX), DI
+	MOVBLZX    (DX)(DI*1), DI
+	MOVL       DI, 44(AX)
+	MOVL       48(CX), DI
+	MOVBLZX    (DX)(DI*1), DI
+	MOVL       DI, 48(AX)
+	MOVL       52(CX), DI
+	MOVBLZX    (DX)(DI*1), DI
+	MOVL       DI, 52(AX)
+	MOVL       56(CX), DI
+	MOVBLZX    (DX)(DI*1), DI
+	MOVL       DI, 56(AX)
+	MOVL       60(CX), DI
+	MOVBLZX    (DX)(DI*1), DI
+	MOVL       DI, 60(AX)
 	ADDQ       $0x00000040, AX
 	ADDQ       $0x00000040, CX
-	SUBQ       $0x00000010, BX
+	SUBQ       $0x00000010, SI
 	JG         loop
-	VPMAXUD    Y3, Y4, Y0
-	VPCMPEQD   Y3, Y0, Y0
-	VMOVMSKPS  Y0, AX
-	CMPL       AX, $0x000000ff
-	SETEQ      AL
-	MOVB       AL, ret+64(FP)
+
+done:
+	TESTL BX, BX
+	SETEQ BL
+	MOVB  BL, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -146,89 +172,122 @@ loop:
 	VZEROUPPER
 	RET
 
-// func gather1To8(out *byte, in *byte, list *uint32, n int, first uint64, last uint64, base uint64, scale uint64) bool
+// func gather1To8(out *byte, in *byte, list *uint32, n int, first int, last uint64, base uint64, scale uint64) bool
 // Requires: AVX, AVX2, MMX+
 TEXT ·gather1To8(SB), NOSPLIT, $0-65
 	MOVQ         out+0(FP), AX
 	MOVQ         list+16(FP), CX
-	MOVQ         first+32(FP), DX
-	VMOVQ        DX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         base+48(FP), DX
-	VMOVQ        DX, X1
-	VPBROADCASTQ X1, Y1
-	MOVQ         scale+56(FP), DX
-	VMOVQ        DX, X2
-	VPBROADCASTQ X2, Y2
-	VPSRLQ       $0x20, Y2, Y3
 	MOVQ         in+8(FP), DX
-	MOVQ         last+40(FP), BX
-	VMOVQ        BX, X4
-	VPBROADCASTD X4, Y4
-	VPXOR        Y5, Y5, Y5
-	MOVQ         $0x00000000000000ff, BX
-	VMOVQ        BX, X6
-	VPBROADCASTD X6, Y6
-	MOVQ         n+24(FP), BX
+	MOVQ         first+32(FP), BX
+	MOVQ         base+48(FP), SI
+	MOVQ         scale+56(FP), DI
+	VMOVQ        BX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         last+40(FP), R8
+	VMOVQ        R8, X1
+	VPBROADCASTD X1, Y1
+	LEAQ         (DX)(BX*1), DX
+	MOVQ         n+24(FP), R8
 
 loop:
-	PREFETCHT0   2048(CX)
-	VPADDD       (CX), Y0, Y7
-	VPMAXUD      Y7, Y5, Y5
-	VPMINUD      Y4, Y7, Y7
-	VPCMPEQD     Y4, Y4, Y9
-	VPXOR        Y4, Y4, Y8
-	VPGATHERDD   Y9, (DX)(Y7*1), Y8
-	VPMAXUD      Y7, Y5, Y5
-	VPAND        Y6, Y8, Y8
-	VEXTRACTI128 $0x01, Y8, X7
-	VPMOVZXDQ    X8, Y8
-	VPMOVZXDQ    X7, Y7
-	VPMULUDQ     Y3, Y8, Y9
-	VPSLLQ       $0x20, Y9, Y9
-	VPMULUDQ     Y2, Y8, Y8
-	VPADDQ       Y9, Y8, Y8
-	VPADDQ       Y1, Y8, Y8
-	VMOVDQU      Y8, (AX)
-	VPMULUDQ     Y3, Y7, Y8
-	VPSLLQ       $0x20, Y8, Y8
-	VPMULUDQ     Y2, Y7, Y7
-	VPADDQ       Y8, Y7, Y7
-	VPADDQ       Y1, Y7, Y7
-	VMOVDQU      Y7, 32(AX)
-	VPADDD       32(CX), Y0, Y7
-	VPMAXUD      Y7, Y5, Y5
-	VPMINUD      Y4, Y7, Y7
-	VPCMPEQD     Y4, Y4, Y9
-	VPXOR        Y4, Y4, Y8
-	VPGATHERDD   Y9, (DX)(Y7*1), Y8
-	VPMAXUD      Y7, Y5, Y5
-	VPAND        Y6, Y8, Y8
-	VEXTRACTI128 $0x01, Y8, X7
-	VPMOVZXDQ    X8, Y8
-	VPMOVZXDQ    X7, Y7
-	VPMULUDQ     Y3, Y8, Y9
-	VPSLLQ       $0x20, Y9, Y9
-	VPMULUDQ     Y2, Y8, Y8
-	VPADDQ       Y9, Y8, Y8
-	VPADDQ       Y1, Y8, Y8
-	VMOVDQU      Y8, 64(AX)
-	VPMULUDQ     Y3, Y7, Y8
-	VPSLLQ       $0x20, Y8, Y8
-	VPMULUDQ     Y2, Y7, Y7
-	VPADDQ       Y8, Y7, Y7
-	VPADDQ       Y1, Y7, Y7
-	VMOVDQU      Y7, 96(AX)
-	ADDQ         $0x00000080, AX
-	ADDQ         $0x00000040, CX
-	SUBQ         $0x00000010, BX
-	JG           loop
-	VPMAXUD      Y4, Y5, Y0
-	VPCMPEQD     Y4, Y0, Y0
-	VMOVMSKPS    Y0, AX
-	CMPL         AX, $0x000000ff
-	SETEQ        AL
-	MOVB         AL, ret+64(FP)
+	PREFETCHT0 2048(CX)
+	VPADDD     (CX), Y0, Y2
+	VPADDD     32(CX), Y0, Y3
+	VPMAXUD    Y3, Y2, Y2
+	VPMAXUD    Y1, Y2, Y2
+	VPCMPEQD   Y1, Y2, Y2
+	VPMOVMSKB  Y2, BX
+	INCL       BX
+	JNZ        done
+	MOVL       (CX), R9
+	MOVBLZX    (DX)(R9*1), R9
+	IMULQ      DI, R9
+	ADDQ       SI, R9
+	MOVQ       R9, (AX)
+	MOVL       4(CX), R9
+	MOVBLZX    (DX)(R9*1), R9
+	IMULQ      DI, R9
+	ADDQ       SI, R9
+	MOVQ       R9, 8(AX)
+	MOVL       8(CX), R9
+	MOVBLZX    (DX)(R9*1), R9
+	IMULQ      DI, R9
+	ADDQ       SI, R9
+	MOVQ       R9, 16(AX)
+	MOVL       12(CX), R9
+	MOVBLZX    (DX)(R9*1), R9
+	IMULQ      DI, R9
+	ADDQ       SI, R9
+	MOVQ       R9, 24(AX)
+	MOVL       16(CX), R9
+	MOVBLZX    (DX)(R9*1), R9
+	IMULQ      DI, R9
+	ADDQ       SI, R9
+	MOVQ       R9, 32(AX)
+	MOVL       20(CX), R9
+	MOVBLZX    (DX)(R9*1), R9
+	IMULQ      DI, R9
+	ADDQ       SI, R9
+	MOVQ       R9, 40(AX)
+	MOVL       24(CX), R9
+	MOVBLZX    (DX)(R9*1), R9
+	IMULQ      DI, R9
+	ADDQ       SI, R9
+	MOVQ       R9, 48(AX)
+	MOVL       28(CX), R9
+	MOVBLZX    (DX)(R9*1), R9
+	IMULQ      DI, R9
+	ADDQ       SI, R9
+	MOVQ       R9, 56(AX)
+	MOVL       32(CX), R9
+	MOVBLZX    (DX)(R9*1), R9
+	IMULQ      DI, R9
+	ADDQ       SI, R9
+	MOVQ       R9, 64(AX)
+	MOVL       36(CX), R9
+	MOVBLZX    (DX)(R9*1), R9
+	IMULQ      DI, R9
+	ADDQ       SI, R9
+	MOVQ       R9, 72(AX)
+	MOVL       40(CX), R9
+	MOVBLZX    (DX)(R9*1), R9
+	IMULQ      DI, R9
+	ADDQ       SI, R9
+	MOVQ       R9, 80(AX)
+	MOVL       44(CX), R9
+	MOVBLZX    (DX)(R9*1), R9
+	IMULQ      DI, R9
+	ADDQ       SI, R9
+	MOVQ       R9, 88(AX)
+	MOVL       48(CX), R9
+	MOVBLZX    (DX)(R9*1), R9
+	IMULQ      DI, R9
+	ADDQ       SI, R9
+	MOVQ       R9, 96(AX)
+	MOVL       52(CX), R9
+	MOVBLZX    (DX)(R9*1), R9
+	IMULQ      DI, R9
+	ADDQ       SI, R9
+	MOVQ       R9, 104(AX)
+	MOVL       56(CX), R9
+	MOVBLZX    (DX)(R9*1), R9
+	IMULQ      DI, R9
+	ADDQ       SI, R9
+	MOVQ       R9, 112(AX)
+	MOVL       60(CX), R9
+	MOVBLZX    (DX)(R9*1), R9
+	IMULQ      DI, R9
+	ADDQ       SI, R9
+	MOVQ       R9, 120(AX)
+	ADDQ       $0x00000080, AX
+	ADDQ       $0x00000040, CX
+	SUBQ       $0x00000010, R8
+	JG         loop
+
+done:
+	TESTL BX, BX
+	SETEQ BL
+	MOVB  BL, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -262,64 +321,90 @@ loop:
 	VZEROUPPER
 	RET
 
-// func gather2To4(out *byte, in *byte, list *uint32, n int, first uint64, last uint64, base uint64, scale uint64) bool
+// func gather2To4(out *byte, in *byte, list *uint32, n int, first int, last uint64, base uint64, scale uint64) bool
 // Requires: AVX, AVX2, MMX+
 TEXT ·gather2To4(SB), NOSPLIT, $0-65
 	MOVQ         out+0(FP), AX
 	MOVQ         list+16(FP), CX
-	MOVQ         first+32(FP), DX
-	VMOVQ        DX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         base+48(FP), DX
-	VMOVQ        DX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         scale+56(FP), DX
-	VMOVQ        DX, X2
-	VPBROADCASTD X2, Y2
 	MOVQ         in+8(FP), DX
-	MOVQ         last+40(FP), BX
-	VMOVQ        BX, X3
-	VPBROADCASTD X3, Y3
-	VPXOR        Y4, Y4, Y4
-	MOVQ         $0x000000000000ffff, BX
-	VMOVQ        BX, X5
-	VPBROADCASTD X5, Y5
-	MOVQ         n+24(FP), BX
+	MOVQ         first+32(FP), BX
+	MOVQ         base+48(FP), SI
+	MOVQ         scale+56(FP), SI
+	VMOVQ        BX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         last+40(FP), SI
+	VMOVQ        SI, X1
+	VPBROADCASTD X1, Y1
+	LEAQ         (DX)(BX*2), DX
+	MOVQ         n+24(FP), SI
 
 loop:
 	PREFETCHT0 2048(CX)
-	VPADDD     (CX), Y0, Y6
-	VPMAXUD    Y6, Y4, Y4
-	VPMINUD    Y3, Y6, Y6
-	VPCMPEQD   Y3, Y3, Y8
-	VPXOR      Y3, Y3, Y7
-	VPGATHERDD Y8, (DX)(Y6*2), Y7
-	VPMAXUD    Y6, Y4, Y4
-	VPAND      Y5, Y7, Y7
-	VPMULLD    Y2, Y7, Y7
-	VPADDD     Y1, Y7, Y7
-	VMOVDQU    Y7, (AX)
-	VPADDD     32(CX), Y0, Y6
-	VPMAXUD    Y6, Y4, Y4
-	VPMINUD    Y3, Y6, Y6
-	VPCMPEQD   Y3, Y3, Y8
-	VPXOR      Y3, Y3, Y7
-	VPGATHERDD Y8, (DX)(Y6*2), Y7
-	VPMAXUD    Y6, Y4, Y4
-	VPAND      Y5, Y7, Y7
-	VPMULLD    Y2, Y7, Y7
-	VPADDD     Y1, Y7, Y7
-	VMOVDQU    Y7, 32(AX)
+	VPADDD     (CX), Y0, Y2
+	VPADDD     32(CX), Y0, Y3
+	VPMAXUD    Y3, Y2, Y2
+	VPMAXUD    Y1, Y2, Y2
+	VPCMPEQD   Y1, Y2, Y2
+	VPMOVMSKB  Y2, BX
+	INCL       BX
+	JNZ        done
+	MOVL       (CX), DI
+	MOVWLZX    (DX)(DI*2), DI
+	MOVL       DI, (AX)
+	MOVL       4(CX), DI
+	MOVWLZX    (DX)(DI*2), DI
+	MOVL       DI, 4(AX)
+	MOVL       8(CX), DI
+	MOVWLZX    (DX)(DI*2), DI
+	MOVL       DI, 8(AX)
+	MOVL       12(CX), DI
+	MOVWLZX    (DX)(DI*2), DI
+	MOVL       DI, 12(AX)
+	MOVL       16(CX), DI
+	MOVWLZX    (DX)(DI*2), DI
+	MOVL       DI, 16(AX)
+	MOVL       20(CX), DI
+	MOVWLZX    (DX)(DI*2), DI
+	MOVL       DI, 20(AX)
+	MOVL       24(CX), DI
+	MOVWLZX    (DX)(DI*2), DI
+	MOVL       DI, 24(AX)
+	MOVL       28(CX), DI
+	MOVWLZX    (DX)(DI*2), DI
+	MOVL       DI, 28(AX)
+	MOVL       32(CX), DI
+	MOVWLZX    (DX)(DI*2), DI
+	MOVL       DI, 32(AX)
+	MOVL       36(CX), DI
+	MOVWLZX    (DX)(DI*2), DI
+	MOVL       DI, 36(AX)
+	MOVL       40(CX), DI
+	MOVWLZX    (DX)(DI*2), DI
+	MOVL       DI, 40(AX)
+	MOVL       44(CX), DI
+	MOVWLZX    (DX)(DI*2), DI
+	MOVL       DI, 44(AX)
+	MOVL       48(CX), DI
+	MOVWLZX    (DX)(DI*2), DI
+	MOVL       DI, 48(AX)
+	MOVL       52(CX), DI
+	MOVWLZX    (DX)(DI*2), DI
+	MOVL       DI, 52(AX)
+	MOVL       56(CX), DI
+	MOVWLZX    (DX)(DI*2), DI
+	MOVL       DI, 56(AX)
+	MOVL       60(CX), DI
+	MOVWLZX    (DX)(DI*2), DI
+	MOVL       DI, 60(AX)
 	ADDQ       $0x00000040, AX
 	ADDQ       $0x00000040, CX
-	SUBQ       $0x00000010, BX
+	SUBQ       $0x00000010, SI
 	JG         loop
-	VPMAXUD    Y3, Y4, Y0
-	VPCMPEQD   Y3, Y0, Y0
-	VMOVMSKPS  Y0, AX
-	CMPL       AX, $0x000000ff
-	SETEQ      AL
-	MOVB       AL, ret+64(FP)
+
+done:
+	TESTL BX, BX
+	SETEQ BL
+	MOVB  BL, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -374,89 +459,122 @@ loop:
 	VZEROUPPER
 	RET
 
-// func gather2To8(out *byte, in *byte, list *uint32, n int, first uint64, last uint64, base uint64, scale uint64) bool
+// func gather2To8(out *byte, in *byte, list *uint32, n int, first int, last uint64, base uint64, scale uint64) bool
 // Requires: AVX, AVX2, MMX+
 TEXT ·gather2To8(SB), NOSPLIT, $0-65
 	MOVQ         out+0(FP), AX
 	MOVQ         list+16(FP), CX
-	MOVQ         first+32(FP), DX
-	VMOVQ        DX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         base+48(FP), DX
-	VMOVQ        DX, X1
-	VPBROADCASTQ X1, Y1
-	MOVQ         scale+56(FP), DX
-	VMOVQ        DX, X2
-	VPBROADCASTQ X2, Y2
-	VPSRLQ       $0x20, Y2, Y3
 	MOVQ         in+8(FP), DX
-	MOVQ         last+40(FP), BX
-	VMOVQ        BX, X4
-	VPBROADCASTD X4, Y4
-	VPXOR        Y5, Y5, Y5
-	MOVQ         $0x000000000000ffff, BX
-	VMOVQ        BX, X6
-	VPBROADCASTD X6, Y6
-	MOVQ         n+24(FP), BX
+	MOVQ         first+32(FP), BX
+	MOVQ         base+48(FP), SI
+	MOVQ         scale+56(FP), DI
+	VMOVQ        BX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         last+40(FP), R8
+	VMOVQ        R8, X1
+	VPBROADCASTD X1, Y1
+	LEAQ         (DX)(BX*2), DX
+	MOVQ         n+24(FP), R8
 
 loop:
-	PREFETCHT0   2048(CX)
-	VPADDD       (CX), Y0, Y7
-	VPMAXUD      Y7, Y5, Y5
-	VPMINUD      Y4, Y7, Y7
-	VPCMPEQD     Y4, Y4, Y9
-	VPXOR        Y4, Y4, Y8
-	VPGATHERDD   Y9, (DX)(Y7*2), Y8
-	VPMAXUD      Y7, Y5, Y5
-	VPAND        Y6, Y8, Y8
-	VEXTRACTI128 $0x01, Y8, X7
-	VPMOVZXDQ    X8, Y8
-	VPMOVZXDQ    X7, Y7
-	VPMULUDQ     Y3, Y8, Y9
-	VPSLLQ       $0x20, Y9, Y9
-	VPMULUDQ     Y2, Y8, Y8
-	VPADDQ       Y9, Y8, Y8
-	VPADDQ       Y1, Y8, Y8
-	VMOVDQU      Y8, (AX)
-	VPMULUDQ     Y3, Y7, Y8
-	VPSLLQ       $0x20, Y8, Y8
-	VPMULUDQ     Y2, Y7, Y7
-	VPADDQ       Y8, Y7, Y7
-	VPADDQ       Y1, Y7, Y7
-	VMOVDQU      Y7, 32(AX)
-	VPADDD       32(CX), Y0, Y7
-	VPMAXUD      Y7, Y5, Y5
-	VPMINUD      Y4, Y7, Y7
-	VPCMPEQD     Y4, Y4, Y9
-	VPXOR        Y4, Y4, Y8
-	VPGATHERDD   Y9, (DX)(Y7*2), Y8
-	VPMAXUD      Y7, Y5, Y5
-	VPAND        Y6, Y8, Y8
-	VEXTRACTI128 $0x01, Y8, X7
-	VPMOVZXDQ    X8, Y8
-	VPMOVZXDQ    X7, Y7
-	VPMULUDQ     Y3, Y8, Y9
-	VPSLLQ       $0x20, Y9, Y9
-	VPMULUDQ     Y2, Y8, Y8
-	VPADDQ       Y9, Y8, Y8
-	VPADDQ       Y1, Y8, Y8
-	VMOVDQU      Y8, 64(AX)
-	VPMULUDQ     Y3, Y7, Y8
-	VPSLLQ       $0x20, Y8, Y8
-	VPMULUDQ     Y2, Y7, Y7
-	VPADDQ       Y8, Y7, Y7
-	VPADDQ       Y1, Y7, Y7
-	VMOVDQU      Y7, 96(AX)
-	ADDQ         $0x00000080, AX
-	ADDQ         $0x00000040, CX
-	SUBQ         $0x00000010, BX
-	JG           loop
-	VPMAXUD      Y4, Y5, Y0
-	VPCMPEQD     Y4, Y0, Y0
-	VMOVMSKPS    Y0, AX
-	CMPL         AX, $0x000000ff
-	SETEQ        AL
-	MOVB         AL, ret+64(FP)
+	PREFETCHT0 2048(CX)
+	VPADDD     (CX), Y0, Y2
+	VPADDD     32(CX), Y0, Y3
+	VPMAXUD    Y3, Y2, Y2
+	VPMAXUD    Y1, Y2, Y2
+	VPCMPEQD   Y1, Y2, Y2
+	VPMOVMSKB  Y2, BX
+	INCL       BX
+	JNZ        done
+	MOVL       (CX), R9
+	MOVWLZX    (DX)(R9*2), R9
+	IMULQ      DI, R9
+	ADDQ       SI, R9
+	MOVQ       R9, (AX)
+	MOVL       4(CX), R9
+	MOVWLZX    (DX)(R9*2), R9
+	IMULQ      DI, R9
+	ADDQ       SI, R9
+	MOVQ       R9, 8(AX)
+	MOVL       8(CX), R9
+	MOVWLZX    (DX)(R9*2), R9
+	IMULQ      DI, R9
+	ADDQ       SI, R9
+	MOVQ       R9, 16(AX)
+	MOVL       12(CX), R9
+	MOVWLZX    (DX)(R9*2), R9
+	IMULQ      DI, R9
+	ADDQ       SI, R9
+	MOVQ       R9, 24(AX)
+	MOVL       16(CX), R9
+	MOVWLZX    (DX)(R9*2), R9
+	IMULQ      DI, R9
+	ADDQ       SI, R9
+	MOVQ       R9, 32(AX)
+	MOVL       20(CX), R9
+	MOVWLZX    (DX)(R9*2), R9
+	IMULQ      DI, R9
+	ADDQ       SI, R9
+	MOVQ       R9, 40(AX)
+	MOVL       24(CX), R9
+	MOVWLZX    (DX)(R9*2), R9
+	IMULQ      DI, R9
+	ADDQ       SI, R9
+	MOVQ       R9, 48(AX)
+	MOVL       28(CX), R9
+	MOVWLZX    (DX)(R9*2), R9
+	IMULQ      DI, R9
+	ADDQ       SI, R9
+	MOVQ       R9, 56(AX)
+	MOVL       32(CX), R9
+	MOVWLZX    (DX)(R9*2), R9
+	IMULQ      DI, R9
+	ADDQ       SI, R9
+	MOVQ       R9, 64(AX)
+	MOVL       36(CX), R9
+	MOVWLZX    (DX)(R9*2), R9
+	IMULQ      DI, R9
+	ADDQ       SI, R9
+	MOVQ       R9, 72(AX)
+	MOVL       40(CX), R9
+	MOVWLZX    (DX)(R9*2), R9
+	IMULQ      DI, R9
+	ADDQ       SI, R9
+	MOVQ       R9, 80(AX)
+	MOVL       44(CX), R9
+	MOVWLZX    (DX)(R9*2), R9
+	IMULQ      DI, R9
+	ADDQ       SI, R9
+	MOVQ       R9, 88(AX)
+	MOVL       48(CX), R9
+	MOVWLZX    (DX)(R9*2), R9
+	IMULQ      DI, R9
+	ADDQ       SI, R9
+	MOVQ       R9, 96(AX)
+	MOVL       52(CX), R9
+	MOVWLZX    (DX)(R9*2), R9
+	IMULQ      DI, R9
+	ADDQ       SI, R9
+	MOVQ       R9, 104(AX)
+	MOVL       56(CX), R9
+	MOVWLZX    (DX)(R9*2), R9
+	IMULQ      DI, R9
+	ADDQ       SI, R9
+	MOVQ       R9, 112(AX)
+	MOVL       60(CX), R9
+	MOVWLZX    (DX)(R9*2), R9
+	IMULQ      DI, R9
+	ADDQ       SI, R9
+	MOVQ       R9, 120(AX)
+	ADDQ       $0x00000080, AX
+	ADDQ       $0x00000040, CX
+	SUBQ       $0x00000010, R8
+	JG         loop
+
+done:
+	TESTL BX, BX
+	SETEQ BL
+	MOVB  BL, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -490,64 +608,90 @@ loop:
 	VZEROUPPER
 	RET
 
-// func gather4To4(out *byte, in *byte, list *uint32, n int, first uint64, last uint64, base uint64, scale uint64) bool
+// func gather4To4(out *byte, in *byte, list *uint32, n int, first int, last uint64, base uint64, scale uint64) bool
 // Requires: AVX, AVX2, MMX+
 TEXT ·gather4To4(SB), NOSPLIT, $0-65
 	MOVQ         out+0(FP), AX
 	MOVQ         list+16(FP), CX
-	MOVQ         first+32(FP), DX
-	VMOVQ        DX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         base+48(FP), DX
-	VMOVQ        DX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         scale+56(FP), DX
-	VMOVQ        DX, X2
-	VPBROADCASTD X2, Y2
 	MOVQ         in+8(FP), DX
-	MOVQ         last+40(FP), BX
-	VMOVQ        BX, X3
-	VPBROADCASTD X3, Y3
-	VPXOR        Y4, Y4, Y4
-	MOVQ         $0x00000000ffffffff, BX
-	VMOVQ        BX, X5
-	VPBROADCASTD X5, Y5
-	MOVQ         n+24(FP), BX
+	MOVQ         first+32(FP), BX
+	MOVQ         base+48(FP), SI
+	MOVQ         scale+56(FP), SI
+	VMOVQ        BX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         last+40(FP), SI
+	VMOVQ        SI, X1
+	VPBROADCASTD X1, Y1
+	LEAQ         (DX)(BX*4), DX
+	MOVQ         n+24(FP), SI
 
 loop:
 	PREFETCHT0 2048(CX)
-	VPADDD     (CX), Y0, Y6
-	VPMAXUD    Y6, Y4, Y4
-	VPMINUD    Y3, Y6, Y6
-	VPCMPEQD   Y3, Y3, Y8
-	VPXOR      Y3, Y3, Y7
-	VPGATHERDD Y8, (DX)(Y6*4), Y7
-	VPMAXUD    Y6, Y4, Y4
-	VPAND      Y5, Y7, Y7
-	VPMULLD    Y2, Y7, Y7
-	VPADDD     Y1, Y7, Y7
-	VMOVDQU    Y7, (AX)
-	VPADDD     32(CX), Y0, Y6
-	VPMAXUD    Y6, Y4, Y4
-	VPMINUD    Y3, Y6, Y6
-	VPCMPEQD   Y3, Y3, Y8
-	VPXOR      Y3, Y3, Y7
-	VPGATHERDD Y8, (DX)(Y6*4), Y7
-	VPMAXUD    Y6, Y4, Y4
-	VPAND      Y5, Y7, Y7
-	VPMULLD    Y2, Y7, Y7
-	VPADDD     Y1, Y7, Y7
-	VMOVDQU    Y7, 32(AX)
+	VPADDD     (CX), Y0, Y2
+	VPADDD     32(CX), Y0, Y3
+	VPMAXUD    Y3, Y2, Y2
+	VPMAXUD    Y1, Y2, Y2
+	VPCMPEQD   Y1, Y2, Y2
+	VPMOVMSKB  Y2, BX
+	INCL       BX
+	JNZ        done
+	MOVL       (CX), DI
+	MOVL       (DX)(DI*4), DI
+	MOVL       DI, (AX)
+	MOVL       4(CX), DI
+	MOVL       (DX)(DI*4), DI
+	MOVL       DI, 4(AX)
+	MOVL       8(CX), DI
+	MOVL       (DX)(DI*4), DI
+	MOVL       DI, 8(AX)
+	MOVL       12(CX), DI
+	MOVL       (DX)(DI*4), DI
+	MOVL       DI, 12(AX)
+	MOVL       16(CX), DI
+	MOVL       (DX)(DI*4), DI
+	MOVL       DI, 16(AX)
+	MOVL       20(CX), DI
+	MOVL       (DX)(DI*4), DI
+	MOVL       DI, 20(AX)
+	MOVL       24(CX), DI
+	MOVL       (DX)(DI*4), DI
+	MOVL       DI, 24(AX)
+	MOVL       28(CX), DI
+	MOVL       (DX)(DI*4), DI
+	MOVL       DI, 28(AX)
+	MOVL       32(CX), DI
+	MOVL       (DX)(DI*4), DI
+	MOVL       DI, 32(AX)
+	MOVL       36(CX), DI
+	MOVL       (DX)(DI*4), DI
+	MOVL       DI, 36(AX)
+	MOVL       40(CX), DI
+	MOVL       (DX)(DI*4), DI
+	MOVL       DI, 40(AX)
+	MOVL       44(CX), DI
+	MOVL       (DX)(DI*4), DI
+	MOVL       DI, 44(AX)
+	MOVL       48(CX), DI
+	MOVL       (DX)(DI*4), DI
+	MOVL       DI, 48(AX)
+	MOVL       52(CX), DI
+	MOVL       (DX)(DI*4), DI
+	MOVL       DI, 52(AX)
+	MOVL       56(CX), DI
+	MOVL       (DX)(DI*4), DI
+	MOVL       DI, 56(AX)
+	MOVL       60(CX), DI
+	MOVL       (DX)(DI*4), DI
+	MOVL       DI, 60(AX)
 	ADDQ       $0x00000040, AX
 	ADDQ       $0x00000040, CX
-	SUBQ       $0x00000010, BX
+	SUBQ       $0x00000010, SI
 	JG         loop
-	VPMAXUD    Y3, Y4, Y0
-	VPCMPEQD   Y3, Y0, Y0
-	VMOVMSKPS  Y0, AX
-	CMPL       AX, $0x000000ff
-	SETEQ      AL
-	MOVB       AL, ret+64(FP)
+
+done:
+	TESTL BX, BX
+	SETEQ BL
+	MOVB  BL, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -602,89 +746,122 @@ loop:
 	VZEROUPPER
 	RET
 
-// func gather4To8(out *byte, in *byte, list *uint32, n int, first uint64, last uint64, base uint64, scale uint64) bool
+// func gather4To8(out *byte, in *byte, list *uint32, n int, first int, last uint64, base uint64, scale uint64) bool
 // Requires: AVX, AVX2, MMX+
 TEXT ·gather4To8(SB), NOSPLIT, $0-65
 	MOVQ         out+0(FP), AX
 	MOVQ         list+16(FP), CX
-	MOVQ         first+32(FP), DX
-	VMOVQ        DX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         base+48(FP), DX
-	VMOVQ        DX, X1
-	VPBROADCASTQ X1, Y1
-	MOVQ         scale+56(FP), DX
-	VMOVQ        DX, X2
-	VPBROADCASTQ X2, Y2
-	VPSRLQ       $0x20, Y2, Y3
 	MOVQ         in+8(FP), DX
-	MOVQ         last+40(FP), BX
-	VMOVQ        BX, X4
-	VPBROADCASTD X4, Y4
-	VPXOR        Y5, Y5, Y5
-	MOVQ         $0x00000000ffffffff, BX
-	VMOVQ        BX, X6
-	VPBROADCASTD X6, Y6
-	MOVQ         n+24(FP), BX
+	MOVQ         first+32(FP), BX
+	MOVQ         base+48(FP), SI
+	MOVQ         scale+56(FP), DI
+	VMOVQ        BX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         last+40(FP), R8
+	VMOVQ        R8, X1
+	VPBROADCASTD X1, Y1
+	LEAQ         (DX)(BX*4), DX
+	MOVQ         n+24(FP), R8
 
 loop:
-	PREFETCHT0   2048(CX)
-	VPADDD       (CX), Y0, Y7
-	VPMAXUD      Y7, Y5, Y5
-	VPMINUD      Y4, Y7, Y7
-	VPCMPEQD     Y4, Y4, Y9
-	VPXOR        Y4, Y4, Y8
-	VPGATHERDD   Y9, (DX)(Y7*4), Y8
-	VPMAXUD      Y7, Y5, Y5
-	VPAND        Y6, Y8, Y8
-	VEXTRACTI128 $0x01, Y8, X7
-	VPMOVZXDQ    X8, Y8
-	VPMOVZXDQ    X7, Y7
-	VPMULUDQ     Y3, Y8, Y9
-	VPSLLQ       $0x20, Y9, Y9
-	VPMULUDQ     Y2, Y8, Y8
-	VPADDQ       Y9, Y8, Y8
-	VPADDQ       Y1, Y8, Y8
-	VMOVDQU      Y8, (AX)
-	VPMULUDQ     Y3, Y7, Y8
-	VPSLLQ       $0x20, Y8, Y8
-	VPMULUDQ     Y2, Y7, Y7
-	VPADDQ       Y8, Y7, Y7
-	VPADDQ       Y1, Y7, Y7
-	VMOVDQU      Y7, 32(AX)
-	VPADDD       32(CX), Y0, Y7
-	VPMAXUD      Y7, Y5, Y5
-	VPMINUD      Y4, Y7, Y7
-	VPCMPEQD     Y4, Y4, Y9
-	VPXOR        Y4, Y4, Y8
-	VPGATHERDD   Y9, (DX)(Y7*4), Y8
-	VPMAXUD      Y7, Y5, Y5
-	VPAND        Y6, Y8, Y8
-	VEXTRACTI128 $0x01, Y8, X7
-	VPMOVZXDQ    X8, Y8
-	VPMOVZXDQ    X7, Y7
-	VPMULUDQ     Y3, Y8, Y9
-	VPSLLQ       $0x20, Y9, Y9
-	VPMULUDQ     Y2, Y8, Y8
-	VPADDQ       Y9, Y8, Y8
-	VPADDQ       Y1, Y8, Y8
-	VMOVDQU      Y8, 64(AX)
-	VPMULUDQ     Y3, Y7, Y8
-	VPSLLQ       $0x20, Y8, Y8
-	VPMULUDQ     Y2, Y7, Y7
-	VPADDQ       Y8, Y7, Y7
-	VPADDQ       Y1, Y7, Y7
-	VMOVDQU      Y7, 96(AX)
-	ADDQ         $0x00000080, AX
-	ADDQ         $0x00000040, CX
-	SUBQ         $0x00000010, BX
-	JG           loop
-	VPMAXUD      Y4, Y5, Y0
-	VPCMPEQD     Y4, Y0, Y0
-	VMOVMSKPS    Y0, AX
-	CMPL         AX, $0x000000ff
-	SETEQ        AL
-	MOVB         AL, ret+64(FP)
+	PREFETCHT0 2048(CX)
+	VPADDD     (CX), Y0, Y2
+	VPADDD     32(CX), Y0, Y3
+	VPMAXUD    Y3, Y2, Y2
+	VPMAXUD    Y1, Y2, Y2
+	VPCMPEQD   Y1, Y2, Y2
+	VPMOVMSKB  Y2, BX
+	INCL       BX
+	JNZ        done
+	MOVL       (CX), R9
+	MOVL       (DX)(R9*4), R9
+	IMULQ      DI, R9
+	ADDQ       SI, R9
+	MOVQ       R9, (AX)
+	MOVL       4(CX), R9
+	MOVL       (DX)(R9*4), R9
+	IMULQ      DI, R9
+	ADDQ       SI, R9
+	MOVQ       R9, 8(AX)
+	MOVL       8(CX), R9
+	MOVL       (DX)(R9*4), R9
+	IMULQ      DI, R9
+	ADDQ       SI, R9
+	MOVQ       R9, 16(AX)
+	MOVL       12(CX), R9
+	MOVL       (DX)(R9*4), R9
+	IMULQ      DI, R9
+	ADDQ       SI, R9
+	MOVQ       R9, 24(AX)
+	MOVL       16(CX), R9
+	MOVL       (DX)(R9*4), R9
+	IMULQ      DI, R9
+	ADDQ       SI, R9
+	MOVQ       R9, 32(AX)
+	MOVL       20(CX), R9
+	MOVL       (DX)(R9*4), R9
+	IMULQ      DI, R9
+	ADDQ       SI, R9
+	MOVQ       R9, 40(AX)
+	MOVL       24(CX), R9
+	MOVL       (DX)(R9*4), R9
+	IMULQ      DI, R9
+	ADDQ       SI, R9
+	MOVQ       R9, 48(AX)
+	MOVL       28(CX), R9
+	MOVL       (DX)(R9*4), R9
+	IMULQ      DI, R9
+	ADDQ       SI, R9
+	MOVQ       R9, 56(AX)
+	MOVL       32(CX), R9
+	MOVL       (DX)(R9*4), R9
+	IMULQ      DI, R9
+	ADDQ       SI, R9
+	MOVQ       R9, 64(AX)
+	MOVL       36(CX), R9
+	MOVL       (DX)(R9*4), R9
+	IMULQ      DI, R9
+	ADDQ       SI, R9
+	MOVQ       R9, 72(AX)
+	MOVL       40(CX), R9
+	MOVL       (DX)(R9*4), R9
+	IMULQ      DI, R9
+	ADDQ       SI, R9
+	MOVQ       R9, 80(AX)
+	MOVL       44(CX), R9
+	MOVL       (DX)(R9*4), R9
+	IMULQ      DI, R9
+	ADDQ       SI, R9
+	MOVQ       R9, 88(AX)
+	MOVL       48(CX), R9
+	MOVL       (DX)(R9*4), R9
+	IMULQ      DI, R9
+	ADDQ       SI, R9
+	MOVQ       R9, 96(AX)
+	MOVL       52(CX), R9
+	MOVL       (DX)(R9*4), R9
+	IMULQ      DI, R9
+	ADDQ       SI, R9
+	MOVQ       R9, 104(AX)
+	MOVL       56(CX), R9
+	MOVL       (DX)(R9*4), R9
+	IMULQ      DI, R9
+	ADDQ       SI, R9
+	MOVQ       R9, 112(AX)
+	MOVL       60(CX), R9
+	MOVL       (DX)(R9*4), R9
+	IMULQ      DI, R9
+	ADDQ       SI, R9
+	MOVQ       R9, 120(AX)
+	ADDQ       $0x00000080, AX
+	ADDQ       $0x00000040, CX
+	SUBQ       $0x00000010, R8
+	JG         loop
+
+done:
+	TESTL BX, BX
+	SETEQ BL
+	MOVB  BL, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -722,6 +899,93 @@ loop:
 	ADDQ       $0x00000080, CX
 	SUBQ       $0x00000010, DX
 	JG         loop
+	VZEROUPPER
+	RET
+
+// func gather8To4(out *byte, in *byte, list *uint32, n int, first int, last uint64, base uint64, scale uint64) bool
+// Requires: AVX, AVX2, MMX+
+TEXT ·gather8To4(SB), NOSPLIT, $0-65
+	MOVQ         out+0(FP), AX
+	MOVQ         list+16(FP), CX
+	MOVQ         in+8(FP), DX
+	MOVQ         first+32(FP), BX
+	MOVQ         base+48(FP), SI
+	MOVQ         scale+56(FP), SI
+	VMOVQ        BX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         last+40(FP), SI
+	VMOVQ        SI, X1
+	VPBROADCASTD X1, Y1
+	LEAQ         (DX)(BX*8), DX
+	MOVQ         n+24(FP), SI
+
+loop:
+	PREFETCHT0 2048(CX)
+	VPADDD     (CX), Y0, Y2
+	VPADDD     32(CX), Y0, Y3
+	VPMAXUD    Y3, Y2, Y2
+	VPMAXUD    Y1, Y2, Y2
+	VPCMPEQD   Y1, Y2, Y2
+	VPMOVMSKB  Y2, BX
+	INCL       BX
+	JNZ        done
+	MOVL       (CX), DI
+	MOVQ       (DX)(DI*8), DI
+	MOVL       DI, (AX)
+	MOVL       4(CX), DI
+	MOVQ       (DX)(DI*8), DI
+	MOVL       DI, 4(AX)
+	MOVL       8(CX), DI
+	MOVQ       (DX)(DI*8), DI
+	MOVL       DI, 8(AX)
+	MOVL       12(CX), DI
+	MOVQ       (DX)(DI*8), DI
+	MOVL       DI, 12(AX)
+	MOVL       16(CX), DI
+	MOVQ       (DX)(DI*8), DI
+	MOVL       DI, 16(AX)
+	MOVL       20(CX), DI
+	MOVQ       (DX)(DI*8), DI
+	MOVL       DI, 20(AX)
+	MOVL       24(CX), DI
+	MOVQ       (DX)(DI*8), DI
+	MOVL       DI, 24(AX)
+	MOVL       28(CX), DI
+	MOVQ       (DX)(DI*8), DI
+	MOVL       DI, 28(AX)
+	MOVL       32(CX), DI
+	MOVQ       (DX)(DI*8), DI
+	MOVL       DI, 32(AX)
+	MOVL       36(CX), DI
+	MOVQ       (DX)(DI*8), DI
+	MOVL       DI, 36(AX)
+	MOVL       40(CX), DI
+	MOVQ       (DX)(DI*8), DI
+	MOVL       DI, 40(AX)
+	MOVL       44(CX), DI
+	MOVQ       (DX)(DI*8), DI
+	MOVL       DI, 44(AX)
+	MOVL       48(CX), DI
+	MOVQ       (DX)(DI*8), DI
+	MOVL       DI, 48(AX)
+	MOVL       52(CX), DI
+	MOVQ       (DX)(DI*8), DI
+	MOVL       DI, 52(AX)
+	MOVL       56(CX), DI
+	MOVQ       (DX)(DI*8), DI
+	MOVL       DI, 56(AX)
+	MOVL       60(CX), DI
+	MOVQ       (DX)(DI*8), DI
+	MOVL       DI, 60(AX)
+	ADDQ       $0x00000040, AX
+	ADDQ       $0x00000040, CX
+	SUBQ       $0x00000010, SI
+	JG         loop
+
+done:
+	TESTL BX, BX
+	SETEQ BL
+	MOVB  BL, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -790,6 +1054,125 @@ loop:
 	ADDQ       $0x00000080, CX
 	SUBQ       $0x00000010, DX
 	JG         loop
+	VZEROUPPER
+	RET
+
+// func gather8To8(out *byte, in *byte, list *uint32, n int, first int, last uint64, base uint64, scale uint64) bool
+// Requires: AVX, AVX2, MMX+
+TEXT ·gather8To8(SB), NOSPLIT, $0-65
+	MOVQ         out+0(FP), AX
+	MOVQ         list+16(FP), CX
+	MOVQ         in+8(FP), DX
+	MOVQ         first+32(FP), BX
+	MOVQ         base+48(FP), SI
+	MOVQ         scale+56(FP), DI
+	VMOVQ        BX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         last+40(FP), R8
+	VMOVQ        R8, X1
+	VPBROADCASTD X1, Y1
+	LEAQ         (DX)(BX*8), DX
+	MOVQ         n+24(FP), R8
+
+loop:
+	PREFETCHT0 2048(CX)
+	VPADDD     (CX), Y0, Y2
+	VPADDD     32(CX), Y0, Y3
+	VPMAXUD    Y3, Y2, Y2
+	VPMAXUD    Y1, Y2, Y2
+	VPCMPEQD   Y1, Y2, Y2
+	VPMOVMSKB  Y2, BX
+	INCL       BX
+	JNZ        done
+	MOVL       (CX), R9
+	MOVQ       (DX)(R9*8), R9
+	IMULQ      DI, R9
+	ADDQ       SI, R9
+	MOVQ       R9, (AX)
+	MOVL       4(CX), R9
+	MOVQ       (DX)(R9*8), R9
+	IMULQ      DI, R9
+	ADDQ       SI, R9
+	MOVQ       R9, 8(AX)
+	MOVL       8(CX), R9
+	MOVQ       (DX)(R9*8), R9
+	IMULQ      DI, R9
+	ADDQ       SI, R9
+	MOVQ       R9, 16(AX)
+	MOVL       12(CX), R9
+	MOVQ       (DX)(R9*8), R9
+	IMULQ      DI, R9
+	ADDQ       SI, R9
+	MOVQ       R9, 24(AX)
+	MOVL       16(CX), R9
+	MOVQ       (DX)(R9*8), R9
+	IMULQ      DI, R9
+	ADDQ       SI, R9
+	MOVQ       R9, 32(AX)
+	MOVL       20(CX), R9
+	MOVQ       (DX)(R9*8), R9
+	IMULQ      DI, R9
+	ADDQ       SI, R9
+	MOVQ       R9, 40(AX)
+	MOVL       24(CX), R9
+	MOVQ       (DX)(R9*8), R9
+	IMULQ      DI, R9
+	ADDQ       SI, R9
+	MOVQ       R9, 48(AX)
+	MOVL       28(CX), R9
+	MOVQ       (DX)(R9*8), R9
+	IMULQ      DI, R9
+	ADDQ       SI, R9
+	MOVQ       R9, 56(AX)
+	MOVL       32(CX), R9
+	MOVQ       (DX)(R9*8), R9
+	IMULQ      DI, R9
+	ADDQ       SI, R9
+	MOVQ       R9, 64(AX)
+	MOVL       36(CX), R9
+	MOVQ       (DX)(R9*8), R9
+	IMULQ      DI, R9
+	ADDQ       SI, R9
+	MOVQ       R9, 72(AX)
+	MOVL       40(CX), R9
+	MOVQ       (DX)(R9*8), R9
+	IMULQ      DI, R9
+	ADDQ       SI, R9
+	MOVQ       R9, 80(AX)
+	MOVL       44(CX), R9
+	MOVQ       (DX)(R9*8), R9
+	IMULQ      DI, R9
+	ADDQ       SI, R9
+	MOVQ       R9, 88(AX)
+	MOVL       48(CX), R9
+	MOVQ       (DX)(R9*8), R9
+	IMULQ      DI, R9
+	ADDQ       SI, R9
+	MOVQ       R9, 96(AX)
+	MOVL       52(CX), R9
+	MOVQ       (DX)(R9*8), R9
+	IMULQ      DI, R9
+	ADDQ       SI, R9
+	MOVQ       R9, 104(AX)
+	MOVL       56(CX), R9
+	MOVQ       (DX)(R9*8), R9
+	IMULQ      DI, R9
+	ADDQ       SI, R9
+	MOVQ       R9, 112(AX)
+	MOVL       60(CX), R9
+	MOVQ       (DX)(R9*8), R9
+	IMULQ      DI, R9
+	ADDQ       SI, R9
+	MOVQ       R9, 120(AX)
+	ADDQ       $0x00000080, AX
+	ADDQ       $0x00000040, CX
+	SUBQ       $0x00000010, R8
+	JG         loop
+
+done:
+	TESTL BX, BX
+	SETEQ BL
+	MOVB  BL, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -1256,134 +1639,156 @@ TEXT ·maskSet2(SB), NOSPLIT, $0-49
 	MOVQ         last+40(FP), DX
 	VMOVQ        DX, X2
 	VPBROADCASTD X2, Y2
-	VPXOR        Y3, Y3, Y3
-	MOVQ         mask+0(FP), DX
-	MOVQ         n+16(FP), BX
+	MOVQ         mask+0(FP), BX
+	MOVQ         n+16(FP), SI
 
 loop:
 	PREFETCHT0 2048(AX)
 	PREFETCHT0 2112(AX)
-	VPMOVZXWD  (AX), Y4
-	VPADDD     Y0, Y4, Y4
-	VPSRLD     $0x05, Y4, Y5
-	VPMAXUD    Y5, Y3, Y3
-	VPMINUD    Y2, Y5, Y5
-	VPCMPEQD   Y2, Y2, Y7
-	VPXOR      Y2, Y2, Y6
-	VPGATHERDD Y7, (CX)(Y5*4), Y6
-	VPMAXUD    Y5, Y3, Y3
-	VPANDN     Y1, Y4, Y4
-	VPSLLVD    Y4, Y6, Y6
-	VMOVMSKPS  Y6, SI
-	VPMOVZXWD  16(AX), Y4
-	VPADDD     Y0, Y4, Y4
-	VPSRLD     $0x05, Y4, Y5
-	VPMAXUD    Y5, Y3, Y3
-	VPMINUD    Y2, Y5, Y5
-	VPCMPEQD   Y2, Y2, Y7
-	VPXOR      Y2, Y2, Y6
-	VPGATHERDD Y7, (CX)(Y5*4), Y6
-	VPMAXUD    Y5, Y3, Y3
-	VPANDN     Y1, Y4, Y4
-	VPSLLVD    Y4, Y6, Y6
-	VMOVMSKPS  Y6, DI
-	SHLQ       $0x08, DI
-	ORQ        DI, SI
-	VPMOVZXWD  32(AX), Y4
-	VPADDD     Y0, Y4, Y4
-	VPSRLD     $0x05, Y4, Y5
-	VPMAXUD    Y5, Y3, Y3
-	VPMINUD    Y2, Y5, Y5
-	VPCMPEQD   Y2, Y2, Y7
-	VPXOR      Y2, Y2, Y6
-	VPGATHERDD Y7, (CX)(Y5*4), Y6
-	VPMAXUD    Y5, Y3, Y3
-	VPANDN     Y1, Y4, Y4
-	VPSLLVD    Y4, Y6, Y6
-	VMOVMSKPS  Y6, DI
-	SHLQ       $0x10, DI
-	ORQ        DI, SI
-	VPMOVZXWD  48(AX), Y4
-	VPADDD     Y0, Y4, Y4
-	VPSRLD     $0x05, Y4, Y5
-	VPMAXUD    Y5, Y3, Y3
-	VPMINUD    Y2, Y5, Y5
-	VPCMPEQD   Y2, Y2, Y7
-	VPXOR      Y2, Y2, Y6
-	VPGATHERDD Y7, (CX)(Y5*4), Y6
-	VPMAXUD    Y5, Y3, Y3
-	VPANDN     Y1, Y4, Y4
-	VPSLLVD    Y4, Y6, Y6
-	VMOVMSKPS  Y6, DI
-	SHLQ       $0x18, DI
-	ORQ        DI, SI
-	VPMOVZXWD  64(AX), Y4
-	VPADDD     Y0, Y4, Y4
-	VPSRLD     $0x05, Y4, Y5
-	VPMAXUD    Y5, Y3, Y3
-	VPMINUD    Y2, Y5, Y5
-	VPCMPEQD   Y2, Y2, Y7
-	VPXOR      Y2, Y2, Y6
-	VPGATHERDD Y7, (CX)(Y5*4), Y6
-	VPMAXUD    Y5, Y3, Y3
-	VPANDN     Y1, Y4, Y4
-	VPSLLVD    Y4, Y6, Y6
-	VMOVMSKPS  Y6, DI
-	SHLQ       $0x20, DI
-	ORQ        DI, SI
-	VPMOVZXWD  80(AX), Y4
-	VPADDD     Y0, Y4, Y4
-	VPSRLD     $0x05, Y4, Y5
-	VPMAXUD    Y5, Y3, Y3
-	VPMINUD    Y2, Y5, Y5
-	VPCMPEQD   Y2, Y2, Y7
-	VPXOR      Y2, Y2, Y6
-	VPGATHERDD Y7, (CX)(Y5*4), Y6
-	VPMAXUD    Y5, Y3, Y3
-	VPANDN     Y1, Y4, Y4
-	VPSLLVD    Y4, Y6, Y6
-	VMOVMSKPS  Y6, DI
-	SHLQ       $0x28, DI
-	ORQ        DI, SI
-	VPMOVZXWD  96(AX), Y4
-	VPADDD     Y0, Y4, Y4
-	VPSRLD     $0x05, Y4, Y5
-	VPMAXUD    Y5, Y3, Y3
-	VPMINUD    Y2, Y5, Y5
-	VPCMPEQD   Y2, Y2, Y7
-	VPXOR      Y2, Y2, Y6
-	VPGATHERDD Y7, (CX)(Y5*4), Y6
-	VPMAXUD    Y5, Y3, Y3
-	VPANDN     Y1, Y4, Y4
-	VPSLLVD    Y4, Y6, Y6
-	VMOVMSKPS  Y6, DI
-	SHLQ       $0x30, DI
-	ORQ        DI, SI
-	VPMOVZXWD  112(AX), Y4
-	VPADDD     Y0, Y4, Y4
-	VPSRLD     $0x05, Y4, Y5
-	VPMAXUD    Y5, Y3, Y3
-	VPMINUD    Y2, Y5, Y5
-	VPCMPEQD   Y2, Y2, Y7
-	VPXOR      Y2, Y2, Y6
-	VPGATHERDD Y7, (CX)(Y5*4), Y6
-	VPMAXUD    Y5, Y3, Y3
-	VPANDN     Y1, Y4, Y4
-	VPSLLVD    Y4, Y6, Y6
-	VMOVMSKPS  Y6, DI
-	SHLQ       $0x38, DI
-	ORQ        DI, SI
-	ANDQ       SI, (DX)
-	ADDQ       $0x08, DX
+	VPMOVZXWD  (AX), Y3
+	VPADDD     Y0, Y3, Y3
+	VPSRLD     $0x05, Y3, Y4
+	VPMAXUD    Y2, Y4, Y5
+	VPCMPEQD   Y2, Y5, Y5
+	VPMOVMSKB  Y5, DX
+	INCL       DX
+	JNZ        done
+	VPCMPEQD   Y0, Y0, Y6
+	VPXOR      Y0, Y0, Y5
+	VPGATHERDD Y6, (CX)(Y4*4), Y5
+	VPAND      Y4, Y6, Y6
+	VPANDN     Y1, Y3, Y3
+	VPSLLVD    Y3, Y5, Y5
+	VMOVMSKPS  Y5, DI
+	VPMOVZXWD  16(AX), Y3
+	VPADDD     Y0, Y3, Y3
+	VPSRLD     $0x05, Y3, Y4
+	VPMAXUD    Y2, Y4, Y5
+	VPCMPEQD   Y2, Y5, Y5
+	VPMOVMSKB  Y5, DX
+	INCL       DX
+	JNZ        done
+	VPCMPEQD   Y0, Y0, Y6
+	VPXOR      Y0, Y0, Y5
+	VPGATHERDD Y6, (CX)(Y4*4), Y5
+	VPAND      Y4, Y6, Y6
+	VPANDN     Y1, Y3, Y3
+	VPSLLVD    Y3, Y5, Y5
+	VMOVMSKPS  Y5, DX
+	SHLQ       $0x08, DX
+	ORQ        DX, DI
+	VPMOVZXWD  32(AX), Y3
+	VPADDD     Y0, Y3, Y3
+	VPSRLD     $0x05, Y3, Y4
+	VPMAXUD    Y2, Y4, Y5
+	VPCMPEQD   Y2, Y5, Y5
+	VPMOVMSKB  Y5, DX
+	INCL       DX
+	JNZ        done
+	VPCMPEQD   Y0, Y0, Y6
+	VPXOR      Y0, Y0, Y5
+	VPGATHERDD Y6, (CX)(Y4*4), Y5
+	VPAND      Y4, Y6, Y6
+	VPANDN     Y1, Y3, Y3
+	VPSLLVD    Y3, Y5, Y5
+	VMOVMSKPS  Y5, DX
+	SHLQ       $0x10, DX
+	ORQ        DX, DI
+	VPMOVZXWD  48(AX), Y3
+	VPADDD     Y0, Y3, Y3
+	VPSRLD     $0x05, Y3, Y4
+	VPMAXUD    Y2, Y4, Y5
+	VPCMPEQD   Y2, Y5, Y5
+	VPMOVMSKB  Y5, DX
+	INCL       DX
+	JNZ        done
+	VPCMPEQD   Y0, Y0, Y6
+	VPXOR      Y0, Y0, Y5
+	VPGATHERDD Y6, (CX)(Y4*4), Y5
+	VPAND      Y4, Y6, Y6
+	VPANDN     Y1, Y3, Y3
+	VPSLLVD    Y3, Y5, Y5
+	VMOVMSKPS  Y5, DX
+	SHLQ       $0x18, DX
+	ORQ        DX, DI
+	VPMOVZXWD  64(AX), Y3
+	VPADDD     Y0, Y3, Y3
+	VPSRLD     $0x05, Y3, Y4
+	VPMAXUD    Y2, Y4, Y5
+	VPCMPEQD   Y2, Y5, Y5
+	VPMOVMSKB  Y5, DX
+	INCL       DX
+	JNZ        done
+	VPCMPEQD   Y0, Y0, Y6
+	VPXOR      Y0, Y0, Y5
+	VPGATHERDD Y6, (CX)(Y4*4), Y5
+	VPAND      Y4, Y6, Y6
+	VPANDN     Y1, Y3, Y3
+	VPSLLVD    Y3, Y5, Y5
+	VMOVMSKPS  Y5, DX
+	SHLQ       $0x20, DX
+	ORQ        DX, DI
+	VPMOVZXWD  80(AX), Y3
+	VPADDD     Y0, Y3, Y3
+	VPSRLD     $0x05, Y3, Y4
+	VPMAXUD    Y2, Y4, Y5
+	VPCMPEQD   Y2, Y5, Y5
+	VPMOVMSKB  Y5, DX
+	INCL       DX
+	JNZ        done
+	VPCMPEQD   Y0, Y0, Y6
+	VPXOR      Y0, Y0, Y5
+	VPGATHERDD Y6, (CX)(Y4*4), Y5
+	VPAND      Y4, Y6, Y6
+	VPANDN     Y1, Y3, Y3
+	VPSLLVD    Y3, Y5, Y5
+	VMOVMSKPS  Y5, DX
+	SHLQ       $0x28, DX
+	ORQ        DX, DI
+	VPMOVZXWD  96(AX), Y3
+	VPADDD     Y0, Y3, Y3
+	VPSRLD     $0x05, Y3, Y4
+	VPMAXUD    Y2, Y4, Y5
+	VPCMPEQD   Y2, Y5, Y5
+	VPMOVMSKB  Y5, DX
+	INCL       DX
+	JNZ        done
+	VPCMPEQD   Y0, Y0, Y6
+	VPXOR      Y0, Y0, Y5
+	VPGATHERDD Y6, (CX)(Y4*4), Y5
+	VPAND      Y4, Y6, Y6
+	VPANDN     Y1, Y3, Y3
+	VPSLLVD    Y3, Y5, Y5
+	VMOVMSKPS  Y5, DX
+	SHLQ       $0x30, DX
+	ORQ        DX, DI
+	VPMOVZXWD  112(AX), Y3
+	VPADDD     Y0, Y3, Y3
+	VPSRLD     $0x05, Y3, Y4
+	VPMAXUD    Y2, Y4, Y5
+	VPCMPEQD   Y2, Y5, Y5
+	VPMOVMSKB  Y5, DX
+	INCL       DX
+	JNZ        done
+	VPCMPEQD   Y0, Y0, Y6
+	VPXOR      Y0, Y0, Y5
+	VPGATHERDD Y6, (CX)(Y4*4), Y5
+	VPAND      Y4, Y6, Y6
+	VPANDN     Y1, Y3, Y3
+	VPSLLVD    Y3, Y5, Y5
+	VMOVMSKPS  Y5, R8
+	SHLQ       $0x38, R8
+	ORQ        R8, DI
+	ANDQ       DI, (BX)
+	ADDQ       $0x08, BX
 	ADDQ       $0x00000080, AX
-	SUBQ       $0x00000040, BX
+	SUBQ       $0x00000040, SI
 	JG         loop
-	VPMAXUD    Y2, Y3, Y0
-	VPCMPEQD   Y2, Y0, Y0
-	VMOVMSKPS  Y0, AX
-	CMPL       AX, $0x000000ff
-	SETEQ      AL
-	MOVB       AL, ret+48(FP)
+
+done:
+	TESTL DX, DX
+	SETEQ DL
+	MOVB  DL, ret+48(FP)
 	VZEROUPPER
 	RET
 
@@ -1401,136 +1806,158 @@ TEXT ·maskSet4(SB), NOSPLIT, $0-49
 	MOVQ         last+40(FP), DX
 	VMOVQ        DX, X2
 	VPBROADCASTD X2, Y2
-	VPXOR        Y3, Y3, Y3
-	MOVQ         mask+0(FP), DX
-	MOVQ         n+16(FP), BX
+	MOVQ         mask+0(FP), BX
+	MOVQ         n+16(FP), SI
 
 loop:
 	PREFETCHT0 2048(AX)
 	PREFETCHT0 2112(AX)
 	PREFETCHT0 2176(AX)
 	PREFETCHT0 2240(AX)
-	VMOVDQU    (AX), Y4
-	VPADDD     Y0, Y4, Y4
-	VPSRLD     $0x05, Y4, Y5
-	VPMAXUD    Y5, Y3, Y3
-	VPMINUD    Y2, Y5, Y5
-	VPCMPEQD   Y2, Y2, Y7
-	VPXOR      Y2, Y2, Y6
-	VPGATHERDD Y7, (CX)(Y5*4), Y6
-	VPMAXUD    Y5, Y3, Y3
-	VPANDN     Y1, Y4, Y4
-	VPSLLVD    Y4, Y6, Y6
-	VMOVMSKPS  Y6, SI
-	VMOVDQU    32(AX), Y4
-	VPADDD     Y0, Y4, Y4
-	VPSRLD     $0x05, Y4, Y5
-	VPMAXUD    Y5, Y3, Y3
-	VPMINUD    Y2, Y5, Y5
-	VPCMPEQD   Y2, Y2, Y7
-	VPXOR      Y2, Y2, Y6
-	VPGATHERDD Y7, (CX)(Y5*4), Y6
-	VPMAXUD    Y5, Y3, Y3
-	VPANDN     Y1, Y4, Y4
-	VPSLLVD    Y4, Y6, Y6
-	VMOVMSKPS  Y6, DI
-	SHLQ       $0x08, DI
-	ORQ        DI, SI
-	VMOVDQU    64(AX), Y4
-	VPADDD     Y0, Y4, Y4
-	VPSRLD     $0x05, Y4, Y5
-	VPMAXUD    Y5, Y3, Y3
-	VPMINUD    Y2, Y5, Y5
-	VPCMPEQD   Y2, Y2, Y7
-	VPXOR      Y2, Y2, Y6
-	VPGATHERDD Y7, (CX)(Y5*4), Y6
-	VPMAXUD    Y5, Y3, Y3
-	VPANDN     Y1, Y4, Y4
-	VPSLLVD    Y4, Y6, Y6
-	VMOVMSKPS  Y6, DI
-	SHLQ       $0x10, DI
-	ORQ        DI, SI
-	VMOVDQU    96(AX), Y4
-	VPADDD     Y0, Y4, Y4
-	VPSRLD     $0x05, Y4, Y5
-	VPMAXUD    Y5, Y3, Y3
-	VPMINUD    Y2, Y5, Y5
-	VPCMPEQD   Y2, Y2, Y7
-	VPXOR      Y2, Y2, Y6
-	VPGATHERDD Y7, (CX)(Y5*4), Y6
-	VPMAXUD    Y5, Y3, Y3
-	VPANDN     Y1, Y4, Y4
-	VPSLLVD    Y4, Y6, Y6
-	VMOVMSKPS  Y6, DI
-	SHLQ       $0x18, DI
-	ORQ        DI, SI
-	VMOVDQU    128(AX), Y4
-	VPADDD     Y0, Y4, Y4
-	VPSRLD     $0x05, Y4, Y5
-	VPMAXUD    Y5, Y3, Y3
-	VPMINUD    Y2, Y5, Y5
-	VPCMPEQD   Y2, Y2, Y7
-	VPXOR      Y2, Y2, Y6
-	VPGATHERDD Y7, (CX)(Y5*4), Y6
-	VPMAXUD    Y5, Y3, Y3
-	VPANDN     Y1, Y4, Y4
-	VPSLLVD    Y4, Y6, Y6
-	VMOVMSKPS  Y6, DI
-	SHLQ       $0x20, DI
-	ORQ        DI, SI
-	VMOVDQU    160(AX), Y4
-	VPADDD     Y0, Y4, Y4
-	VPSRLD     $0x05, Y4, Y5
-	VPMAXUD    Y5, Y3, Y3
-	VPMINUD    Y2, Y5, Y5
-	VPCMPEQD   Y2, Y2, Y7
-	VPXOR      Y2, Y2, Y6
-	VPGATHERDD Y7, (CX)(Y5*4), Y6
-	VPMAXUD    Y5, Y3, Y3
-	VPANDN     Y1, Y4, Y4
-	VPSLLVD    Y4, Y6, Y6
-	VMOVMSKPS  Y6, DI
-	SHLQ       $0x28, DI
-	ORQ        DI, SI
-	VMOVDQU    192(AX), Y4
-	VPADDD     Y0, Y4, Y4
-	VPSRLD     $0x05, Y4, Y5
-	VPMAXUD    Y5, Y3, Y3
-	VPMINUD    Y2, Y5, Y5
-	VPCMPEQD   Y2, Y2, Y7
-	VPXOR      Y2, Y2, Y6
-	VPGATHERDD Y7, (CX)(Y5*4), Y6
-	VPMAXUD    Y5, Y3, Y3
-	VPANDN     Y1, Y4, Y4
-	VPSLLVD    Y4, Y6, Y6
-	VMOVMSKPS  Y6, DI
-	SHLQ       $0x30, DI
-	ORQ        DI, SI
-	VMOVDQU    224(AX), Y4
-	VPADDD     Y0, Y4, Y4
-	VPSRLD     $0x05, Y4, Y5
-	VPMAXUD    Y5, Y3, Y3
-	VPMINUD    Y2, Y5, Y5
-	VPCMPEQD   Y2, Y2, Y7
-	VPXOR      Y2, Y2, Y6
-	VPGATHERDD Y7, (CX)(Y5*4), Y6
-	VPMAXUD    Y5, Y3, Y3
-	VPANDN     Y1, Y4, Y4
-	VPSLLVD    Y4, Y6, Y6
-	VMOVMSKPS  Y6, DI
-	SHLQ       $0x38, DI
-	ORQ        DI, SI
-	ANDQ       SI, (DX)
-	ADDQ       $0x08, DX
+	VMOVDQU    (AX), Y3
+	VPADDD     Y0, Y3, Y3
+	VPSRLD     $0x05, Y3, Y4
+	VPMAXUD    Y2, Y4, Y5
+	VPCMPEQD   Y2, Y5, Y5
+	VPMOVMSKB  Y5, DX
+	INCL       DX
+	JNZ        done
+	VPCMPEQD   Y0, Y0, Y6
+	VPXOR      Y0, Y0, Y5
+	VPGATHERDD Y6, (CX)(Y4*4), Y5
+	VPAND      Y4, Y6, Y6
+	VPANDN     Y1, Y3, Y3
+	VPSLLVD    Y3, Y5, Y5
+	VMOVMSKPS  Y5, DI
+	VMOVDQU    32(AX), Y3
+	VPADDD     Y0, Y3, Y3
+	VPSRLD     $0x05, Y3, Y4
+	VPMAXUD    Y2, Y4, Y5
+	VPCMPEQD   Y2, Y5, Y5
+	VPMOVMSKB  Y5, DX
+	INCL       DX
+	JNZ        done
+	VPCMPEQD   Y0, Y0, Y6
+	VPXOR      Y0, Y0, Y5
+	VPGATHERDD Y6, (CX)(Y4*4), Y5
+	VPAND      Y4, Y6, Y6
+	VPANDN     Y1, Y3, Y3
+	VPSLLVD    Y3, Y5, Y5
+	VMOVMSKPS  Y5, DX
+	SHLQ       $0x08, DX
+	ORQ        DX, DI
+	VMOVDQU    64(AX), Y3
+	VPADDD     Y0, Y3, Y3
+	VPSRLD     $0x05, Y3, Y4
+	VPMAXUD    Y2, Y4, Y5
+	VPCMPEQD   Y2, Y5, Y5
+	VPMOVMSKB  Y5, DX
+	INCL       DX
+	JNZ        done
+	VPCMPEQD   Y0, Y0, Y6
+	VPXOR      Y0, Y0, Y5
+	VPGATHERDD Y6, (CX)(Y4*4), Y5
+	VPAND      Y4, Y6, Y6
+	VPANDN     Y1, Y3, Y3
+	VPSLLVD    Y3, Y5, Y5
+	VMOVMSKPS  Y5, DX
+	SHLQ       $0x10, DX
+	ORQ        DX, DI
+	VMOVDQU    96(AX), Y3
+	VPADDD     Y0, Y3, Y3
+	VPSRLD     $0x05, Y3, Y4
+	VPMAXUD    Y2, Y4, Y5
+	VPCMPEQD   Y2, Y5, Y5
+	VPMOVMSKB  Y5, DX
+	INCL       DX
+	JNZ        done
+	VPCMPEQD   Y0, Y0, Y6
+	VPXOR      Y0, Y0, Y5
+	VPGATHERDD Y6, (CX)(Y4*4), Y5
+	VPAND      Y4, Y6, Y6
+	VPANDN     Y1, Y3, Y3
+	VPSLLVD    Y3, Y5, Y5
+	VMOVMSKPS  Y5, DX
+	SHLQ       $0x18, DX
+	ORQ        DX, DI
+	VMOVDQU    128(AX), Y3
+	VPADDD     Y0, Y3, Y3
+	VPSRLD     $0x05, Y3, Y4
+	VPMAXUD    Y2, Y4, Y5
+	VPCMPEQD   Y2, Y5, Y5
+	VPMOVMSKB  Y5, DX
+	INCL       DX
+	JNZ        done
+	VPCMPEQD   Y0, Y0, Y6
+	VPXOR      Y0, Y0, Y5
+	VPGATHERDD Y6, (CX)(Y4*4), Y5
+	VPAND      Y4, Y6, Y6
+	VPANDN     Y1, Y3, Y3
+	VPSLLVD    Y3, Y5, Y5
+	VMOVMSKPS  Y5, DX
+	SHLQ       $0x20, DX
+	ORQ        DX, DI
+	VMOVDQU    160(AX), Y3
+	VPADDD     Y0, Y3, Y3
+	VPSRLD     $0x05, Y3, Y4
+	VPMAXUD    Y2, Y4, Y5
+	VPCMPEQD   Y2, Y5, Y5
+	VPMOVMSKB  Y5, DX
+	INCL       DX
+	JNZ        done
+	VPCMPEQD   Y0, Y0, Y6
+	VPXOR      Y0, Y0, Y5
+	VPGATHERDD Y6, (CX)(Y4*4), Y5
+	VPAND      Y4, Y6, Y6
+	VPANDN     Y1, Y3, Y3
+	VPSLLVD    Y3, Y5, Y5
+	VMOVMSKPS  Y5, DX
+	SHLQ       $0x28, DX
+	ORQ        DX, DI
+	VMOVDQU    192(AX), Y3
+	VPADDD     Y0, Y3, Y3
+	VPSRLD     $0x05, Y3, Y4
+	VPMAXUD    Y2, Y4, Y5
+	VPCMPEQD   Y2, Y5, Y5
+	VPMOVMSKB  Y5, DX
+	INCL       DX
+	JNZ        done
+	VPCMPEQD   Y0, Y0, Y6
+	VPXOR      Y0, Y0, Y5
+	VPGATHERDD Y6, (CX)(Y4*4), Y5
+	VPAND      Y4, Y6, Y6
+	VPANDN     Y1, Y3, Y3
+	VPSLLVD    Y3, Y5, Y5
+	VMOVMSKPS  Y5, DX
+	SHLQ       $0x30, DX
+	ORQ        DX, DI
+	VMOVDQU    224(AX), Y3
+	VPADDD     Y0, Y3, Y3
+	VPSRLD     $0x05, Y3, Y4
+	VPMAXUD    Y2, Y4, Y5
+	VPCMPEQD   Y2, Y5, Y5
+	VPMOVMSKB  Y5, DX
+	INCL       DX
+	JNZ        done
+	VPCMPEQD   Y0, Y0, Y6
+	VPXOR      Y0, Y0, Y5
+	VPGATHERDD Y6, (CX)(Y4*4), Y5
+	VPAND      Y4, Y6, Y6
+	VPANDN     Y1, Y3, Y3
+	VPSLLVD    Y3, Y5, Y5
+	VMOVMSKPS  Y5, R8
+	SHLQ       $0x38, R8
+	ORQ        R8, DI
+	ANDQ       DI, (BX)
+	ADDQ       $0x08, BX
 	ADDQ       $0x00000100, AX
-	SUBQ       $0x00000040, BX
+	SUBQ       $0x00000040, SI
 	JG         loop
-	VPMAXUD    Y2, Y3, Y0
-	VPCMPEQD   Y2, Y0, Y0
-	VMOVMSKPS  Y0, AX
-	CMPL       AX, $0x000000ff
-	SETEQ      AL
-	MOVB       AL, ret+48(FP)
+
+done:
+	TESTL DX, DX
+	SETEQ DL
+	MOVB  DL, ret+48(FP)
 	VZEROUPPER
 	RET
 
@@ -1661,256 +2088,2894 @@ loop:
 	VZEROUPPER
 	RET
 
-// func addColumns1(words *int64, groups *uint32, n int, stride uint64, last uint64, columns *[8]*int64) bool
-TEXT ·addColumns1(SB), NOSPLIT, $0-49
-	MOVQ columns+40(FP), AX
-	MOVQ (AX), AX
-	MOVQ groups+8(FP), CX
-	MOVQ words+0(FP), DI
-	MOVQ stride+24(FP), R8
-	XORQ DX, DX
+// func and(out *int64, a *int64, b *int64, n int)
+// Requires: AVX, AVX2
+TEXT ·and(SB), NOSPLIT, $0-32
+	MOVQ out+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ n+24(FP), BX
 
 loop:
-	MOVL  (CX)(DX*4), BX
-	INCL  BX
-	CMPQ  BX, last+32(FP)
-	JA    done
-	IMULQ R8, BX
-	ADDQ  DI, BX
-	MOVQ  (AX)(DX*8), SI
-	ADDQ  SI, (BX)
-	INCQ  DX
-	CMPQ  DX, n+16(FP)
-	JB    loop
+	VMOVDQU (CX), Y0
+	VMOVDQU (DX), Y1
+	VPAND   Y1, Y0, Y0
+	VMOVDQU Y0, (AX)
+	VMOVDQU 32(CX), Y0
+	VMOVDQU 32(DX), Y1
+	VPAND   Y1, Y0, Y0
+	VMOVDQU Y0, 32(AX)
+	VMOVDQU 64(CX), Y0
+	VMOVDQU 64(DX), Y1
+	VPAND   Y1, Y0, Y0
+	VMOVDQU Y0, 64(AX)
+	VMOVDQU 96(CX), Y0
+	VMOVDQU 96(DX), Y1
+	VPAND   Y1, Y0, Y0
+	VMOVDQU Y0, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    $0x00000080, CX
+	ADDQ    $0x00000080, DX
+	SUBQ    $0x00000010, BX
+	JG      loop
+	VZEROUPPER
+	RET
+
+// func or(out *int64, a *int64, b *int64, n int)
+// Requires: AVX, AVX2
+TEXT ·or(SB), NOSPLIT, $0-32
+	MOVQ out+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ n+24(FP), BX
+
+loop:
+	VMOVDQU (CX), Y0
+	VMOVDQU (DX), Y1
+	VPOR    Y1, Y0, Y0
+	VMOVDQU Y0, (AX)
+	VMOVDQU 32(CX), Y0
+	VMOVDQU 32(DX), Y1
+	VPOR    Y1, Y0, Y0
+	VMOVDQU Y0, 32(AX)
+	VMOVDQU 64(CX), Y0
+	VMOVDQU 64(DX), Y1
+	VPOR    Y1, Y0, Y0
+	VMOVDQU Y0, 64(AX)
+	VMOVDQU 96(CX), Y0
+	VMOVDQU 96(DX), Y1
+	VPOR    Y1, Y0, Y0
+	VMOVDQU Y0, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    $0x00000080, CX
+	ADDQ    $0x00000080, DX
+	SUBQ    $0x00000010, BX
+	JG      loop
+	VZEROUPPER
+	RET
+
+// func equal(out *int64, a *int64, b *int64, n int)
+// Requires: AVX, AVX2
+TEXT ·equal(SB), NOSPLIT, $0-32
+	MOVQ out+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ n+24(FP), BX
+
+loop:
+	VMOVDQU  (CX), Y0
+	VMOVDQU  (DX), Y1
+	VPCMPEQQ Y1, Y0, Y0
+	VPSRLQ   $0x3f, Y0, Y0
+	VMOVDQU  Y0, (AX)
+	VMOVDQU  32(CX), Y0
+	VMOVDQU  32(DX), Y1
+	VPCMPEQQ Y1, Y0, Y0
+	VPSRLQ   $0x3f, Y0, Y0
+	VMOVDQU  Y0, 32(AX)
+	VMOVDQU  64(CX), Y0
+	VMOVDQU  64(DX), Y1
+	VPCMPEQQ Y1, Y0, Y0
+	VPSRLQ   $0x3f, Y0, Y0
+	VMOVDQU  Y0, 64(AX)
+	VMOVDQU  96(CX), Y0
+	VMOVDQU  96(DX), Y1
+	VPCMPEQQ Y1, Y0, Y0
+	VPSRLQ   $0x3f, Y0, Y0
+	VMOVDQU  Y0, 96(AX)
+	ADDQ     $0x00000080, AX
+	ADDQ     $0x00000080, CX
+	ADDQ     $0x00000080, DX
+	SUBQ     $0x00000010, BX
+	JG       loop
+	VZEROUPPER
+	RET
+
+// func less(out *int64, a *int64, b *int64, n int)
+// Requires: AVX, AVX2
+TEXT ·less(SB), NOSPLIT, $0-32
+	MOVQ out+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ n+24(FP), BX
+
+loop:
+	VMOVDQU  (CX), Y0
+	VMOVDQU  (DX), Y1
+	VPCMPGTQ Y0, Y1, Y0
+	VPSRLQ   $0x3f, Y0, Y0
+	VMOVDQU  Y0, (AX)
+	VMOVDQU  32(CX), Y0
+	VMOVDQU  32(DX), Y1
+	VPCMPGTQ Y0, Y1, Y0
+	VPSRLQ   $0x3f, Y0, Y0
+	VMOVDQU  Y0, 32(AX)
+	VMOVDQU  64(CX), Y0
+	VMOVDQU  64(DX), Y1
+	VPCMPGTQ Y0, Y1, Y0
+	VPSRLQ   $0x3f, Y0, Y0
+	VMOVDQU  Y0, 64(AX)
+	VMOVDQU  96(CX), Y0
+	VMOVDQU  96(DX), Y1
+	VPCMPGTQ Y0, Y1, Y0
+	VPSRLQ   $0x3f, Y0, Y0
+	VMOVDQU  Y0, 96(AX)
+	ADDQ     $0x00000080, AX
+	ADDQ     $0x00000080, CX
+	ADDQ     $0x00000080, DX
+	SUBQ     $0x00000010, BX
+	JG       loop
+	VZEROUPPER
+	RET
+
+// func within(out *int64, in *int64, n int, lo uint64, span uint64)
+// Requires: AVX, AVX2
+TEXT ·within(SB), NOSPLIT, $0-40
+	MOVQ         out+0(FP), AX
+	MOVQ         in+8(FP), CX
+	MOVQ         lo+24(FP), DX
+	VMOVQ        DX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         span+32(FP), DX
+	VMOVQ        DX, X1
+	VPBROADCASTQ X1, Y1
+	MOVQ         $0x8000000000000000, DX
+	VMOVQ        DX, X2
+	VPBROADCASTQ X2, Y2
+	MOVQ         $0x0000000000000001, DX
+	VMOVQ        DX, X3
+	VPBROADCASTQ X3, Y3
+	VPXOR        Y2, Y0, Y0
+	VPXOR        Y2, Y1, Y1
+	MOVQ         n+16(FP), DX
+
+loop:
+	VMOVDQU  (CX), Y2
+	VPSUBQ   Y0, Y2, Y2
+	VPCMPGTQ Y1, Y2, Y2
+	VPANDN   Y3, Y2, Y2
+	VMOVDQU  Y2, (AX)
+	VMOVDQU  32(CX), Y2
+	VPSUBQ   Y0, Y2, Y2
+	VPCMPGTQ Y1, Y2, Y2
+	VPANDN   Y3, Y2, Y2
+	VMOVDQU  Y2, 32(AX)
+	VMOVDQU  64(CX), Y2
+	VPSUBQ   Y0, Y2, Y2
+	VPCMPGTQ Y1, Y2, Y2
+	VPANDN   Y3, Y2, Y2
+	VMOVDQU  Y2, 64(AX)
+	VMOVDQU  96(CX), Y2
+	VPSUBQ   Y0, Y2, Y2
+	VPCMPGTQ Y1, Y2, Y2
+	VPANDN   Y3, Y2, Y2
+	VMOVDQU  Y2, 96(AX)
+	ADDQ     $0x00000080, AX
+	ADDQ     $0x00000080, CX
+	SUBQ     $0x00000010, DX
+	JG       loop
+	VZEROUPPER
+	RET
+
+DATA bitPlaces<>+0(SB)/8, $0x0000000000000000
+DATA bitPlaces<>+8(SB)/8, $0x0000000000000000
+DATA bitPlaces<>+16(SB)/8, $0x0000000000000001
+DATA bitPlaces<>+24(SB)/8, $0x0000000000000100
+DATA bitPlaces<>+32(SB)/8, $0x0000000000000002
+DATA bitPlaces<>+40(SB)/8, $0x0000000000000200
+DATA bitPlaces<>+48(SB)/8, $0x0000000000000201
+DATA bitPlaces<>+56(SB)/8, $0x0000000000020100
+DATA bitPlaces<>+64(SB)/8, $0x0000000000000003
+DATA bitPlaces<>+72(SB)/8, $0x0000000000000300
+DATA bitPlaces<>+80(SB)/8, $0x0000000000000301
+DATA bitPlaces<>+88(SB)/8, $0x0000000000030100
+DATA bitPlaces<>+96(SB)/8, $0x0000000000000302
+DATA bitPlaces<>+104(SB)/8, $0x0000000000030200
+DATA bitPlaces<>+112(SB)/8, $0x0000000000030201
+DATA bitPlaces<>+120(SB)/8, $0x0000000003020100
+DATA bitPlaces<>+128(SB)/8, $0x0000000000000004
+DATA bitPlaces<>+136(SB)/8, $0x0000000000000400
+DATA bitPlaces<>+144(SB)/8, $0x0000000000000401
+DATA bitPlaces<>+152(SB)/8, $0x0000000000040100
+DATA bitPlaces<>+160(SB)/8, $0x0000000000000402
+DATA bitPlaces<>+168(SB)/8, $0x0000000000040200
+DATA bitPlaces<>+176(SB)/8, $0x0000000000040201
+DATA bitPlaces<>+184(SB)/8, $0x0000000004020100
+DATA bitPlaces<>+192(SB)/8, $0x0000000000000403
+DATA bitPlaces<>+200(SB)/8, $0x0000000000040300
+DATA bitPlaces<>+208(SB)/8, $0x0000000000040301
+DATA bitPlaces<>+216(SB)/8, $0x0000000004030100
+DATA bitPlaces<>+224(SB)/8, $0x0000000000040302
+DATA bitPlaces<>+232(SB)/8, $0x0000000004030200
+DATA bitPlaces<>+240(SB)/8, $0x0000000004030201
+DATA bitPlaces<>+248(SB)/8, $0x0000000403020100
+DATA bitPlaces<>+256(SB)/8, $0x0000000000000005
+DATA bitPlaces<>+264(SB)/8, $0x0000000000000500
+DATA bitPlaces<>+272(SB)/8, $0x0000000000000501
+DATA bitPlaces<>+280(SB)/8, $0x0000000000050100
+DATA bitPlaces<>+288(SB)/8, $0x0000000000000502
+DATA bitPlaces<>+296(SB)/8, $0x0000000000050200
+DATA bitPlaces<>+304(SB)/8, $0x0000000000050201
+DATA bitPlaces<>+312(SB)/8, $0x0000000005020100
+DATA bitPlaces<>+320(SB)/8, $0x0000000000000503
+DATA bitPlaces<>+328(SB)/8, $0x0000000000050300
+DATA bitPlaces<>+336(SB)/8, $0x0000000000050301
+DATA bitPlaces<>+344(SB)/8, $0x0000000005030100
+DATA bitPlaces<>+352(SB)/8, $0x0000000000050302
+DATA bitPlaces<>+360(SB)/8, $0x0000000005030200
+DATA bitPlaces<>+368(SB)/8, $0x0000000005030201
+DATA bitPlaces<>+376(SB)/8, $0x0000000503020100
+DATA bitPlaces<>+384(SB)/8, $0x0000000000000504
+DATA bitPlaces<>+392(SB)/8, $0x0000000000050400
+DATA bitPlaces<>+400(SB)/8, $0x0000000000050401
+DATA bitPlaces<>+408(SB)/8, $0x0000000005040100
+DATA bitPlaces<>+416(SB)/8, $0x0000000000050402
+DATA bitPlaces<>+424(SB)/8, $0x0000000005040200
+DATA bitPlaces<>+432(SB)/8, $0x0000000005040201
+DATA bitPlaces<>+440(SB)/8, $0x0000000504020100
+DATA bitPlaces<>+448(SB)/8, $0x0000000000050403
+DATA bitPlaces<>+456(SB)/8, $0x0000000005040300
+DATA bitPlaces<>+464(SB)/8, $0x0000000005040301
+DATA bitPlaces<>+472(SB)/8, $0x0000000504030100
+DATA bitPlaces<>+480(SB)/8, $0x0000000005040302
+DATA bitPlaces<>+488(SB)/8, $0x0000000504030200
+DATA bitPlaces<>+496(SB)/8, $0x0000000504030201
+DATA bitPlaces<>+504(SB)/8, $0x0000050403020100
+DATA bitPlaces<>+512(SB)/8, $0x0000000000000006
+DATA bitPlaces<>+520(SB)/8, $0x0000000000000600
+DATA bitPlaces<>+528(SB)/8, $0x0000000000000601
+DATA bitPlaces<>+536(SB)/8, $0x0000000000060100
+DATA bitPlaces<>+544(SB)/8, $0x0000000000000602
+DATA bitPlaces<>+552(SB)/8, $0x0000000000060200
+DATA bitPlaces<>+560(SB)/8, $0x0000000000060201
+DATA bitPlaces<>+568(SB)/8, $0x0000000006020100
+DATA bitPlaces<>+576(SB)/8, $0x0000000000000603
+DATA bitPlaces<>+584(SB)/8, $0x0000000000060300
+DATA bitPlaces<>+592(SB)/8, $0x0000000000060301
+DATA bitPlaces<>+600(SB)/8, $0x0000000006030100
+DATA bitPlaces<>+608(SB)/8, $0x0000000000060302
+DATA bitPlaces<>+616(SB)/8, $0x0000000006030200
+DATA bitPlaces<>+624(SB)/8, $0x0000000006030201
+DATA bitPlaces<>+632(SB)/8, $0x0000000603020100
+DATA bitPlaces<>+640(SB)/8, $0x0000000000000604
+DATA bitPlaces<>+648(SB)/8, $0x0000000000060400
+DATA bitPlaces<>+656(SB)/8, $0x0000000000060401
+DATA bitPlaces<>+664(SB)/8, $0x0000000006040100
+DATA bitPlaces<>+672(SB)/8, $0x0000000000060402
+DATA bitPlaces<>+680(SB)/8, $0x0000000006040200
+DATA bitPlaces<>+688(SB)/8, $0x0000000006040201
+DATA bitPlaces<>+696(SB)/8, $0x0000000604020100
+DATA bitPlaces<>+704(SB)/8, $0x0000000000060403
+DATA bitPlaces<>+712(SB)/8, $0x0000000006040300
+DATA bitPlaces<>+720(SB)/8, $0x0000000006040301
+DATA bitPlaces<>+728(SB)/8, $0x0000000604030100
+DATA bitPlaces<>+736(SB)/8, $0x0000000006040302
+DATA bitPlaces<>+744(SB)/8, $0x0000000604030200
+DATA bitPlaces<>+752(SB)/8, $0x0000000604030201
+DATA bitPlaces<>+760(SB)/8, $0x0000060403020100
+DATA bitPlaces<>+768(SB)/8, $0x0000000000000605
+DATA bitPlaces<>+776(SB)/8, $0x0000000000060500
+DATA bitPlaces<>+784(SB)/8, $0x0000000000060501
+DATA bitPlaces<>+792(SB)/8, $0x0000000006050100
+DATA bitPlaces<>+800(SB)/8, $0x0000000000060502
+DATA bitPlaces<>+808(SB)/8, $0x0000000006050200
+DATA bitPlaces<>+816(SB)/8, $0x0000000006050201
+DATA bitPlaces<>+824(SB)/8, $0x0000000605020100
+DATA bitPlaces<>+832(SB)/8, $0x0000000000060503
+DATA bitPlaces<>+840(SB)/8, $0x0000000006050300
+DATA bitPlaces<>+848(SB)/8, $0x0000000006050301
+DATA bitPlaces<>+856(SB)/8, $0x0000000605030100
+DATA bitPlaces<>+864(SB)/8, $0x0000000006050302
+DATA bitPlaces<>+872(SB)/8, $0x0000000605030200
+DATA bitPlaces<>+880(SB)/8, $0x0000000605030201
+DATA bitPlaces<>+888(SB)/8, $0x0000060503020100
+DATA bitPlaces<>+896(SB)/8, $0x0000000000060504
+DATA bitPlaces<>+904(SB)/8, $0x0000000006050400
+DATA bitPlaces<>+912(SB)/8, $0x0000000006050401
+DATA bitPlaces<>+920(SB)/8, $0x0000000605040100
+DATA bitPlaces<>+928(SB)/8, $0x0000000006050402
+DATA bitPlaces<>+936(SB)/8, $0x0000000605040200
+DATA bitPlaces<>+944(SB)/8, $0x0000000605040201
+DATA bitPlaces<>+952(SB)/8, $0x0000060504020100
+DATA bitPlaces<>+960(SB)/8, $0x0000000006050403
+DATA bitPlaces<>+968(SB)/8, $0x0000000605040300
+DATA bitPlaces<>+976(SB)/8, $0x0000000605040301
+DATA bitPlaces<>+984(SB)/8, $0x0000060504030100
+DATA bitPlaces<>+992(SB)/8, $0x0000000605040302
+DATA bitPlaces<>+1000(SB)/8, $0x0000060504030200
+DATA bitPlaces<>+1008(SB)/8, $0x0000060504030201
+DATA bitPlaces<>+1016(SB)/8, $0x0006050403020100
+DATA bitPlaces<>+1024(SB)/8, $0x0000000000000007
+DATA bitPlaces<>+1032(SB)/8, $0x0000000000000700
+DATA bitPlaces<>+1040(SB)/8, $0x0000000000000701
+DATA bitPlaces<>+1048(SB)/8, $0x0000000000070100
+DATA bitPlaces<>+1056(SB)/8, $0x0000000000000702
+DATA bitPlaces<>+1064(SB)/8, $0x0000000000070200
+DATA bitPlaces<>+1072(SB)/8, $0x0000000000070201
+DATA bitPlaces<>+1080(SB)/8, $0x0000000007020100
+DATA bitPlaces<>+1088(SB)/8, $0x0000000000000703
+DATA bitPlaces<>+1096(SB)/8, $0x0000000000070300
+DATA bitPlaces<>+1104(SB)/8, $0x0000000000070301
+DATA bitPlaces<>+1112(SB)/8, $0x0000000007030100
+DATA bitPlaces<>+1120(SB)/8, $0x0000000000070302
+DATA bitPlaces<>+1128(SB)/8, $0x0000000007030200
+DATA bitPlaces<>+1136(SB)/8, $0x0000000007030201
+DATA bitPlaces<>+1144(SB)/8, $0x0000000703020100
+DATA bitPlaces<>+1152(SB)/8, $0x0000000000000704
+DATA bitPlaces<>+1160(SB)/8, $0x0000000000070400
+DATA bitPlaces<>+1168(SB)/8, $0x0000000000070401
+DATA bitPlaces<>+1176(SB)/8, $0x0000000007040100
+DATA bitPlaces<>+1184(SB)/8, $0x0000000000070402
+DATA bitPlaces<>+1192(SB)/8, $0x0000000007040200
+DATA bitPlaces<>+1200(SB)/8, $0x0000000007040201
+DATA bitPlaces<>+1208(SB)/8, $0x0000000704020100
+DATA bitPlaces<>+1216(SB)/8, $0x0000000000070403
+DATA bitPlaces<>+1224(SB)/8, $0x0000000007040300
+DATA bitPlaces<>+1232(SB)/8, $0x0000000007040301
+DATA bitPlaces<>+1240(SB)/8, $0x0000000704030100
+DATA bitPlaces<>+1248(SB)/8, $0x0000000007040302
+DATA bitPlaces<>+1256(SB)/8, $0x0000000704030200
+DATA bitPlaces<>+1264(SB)/8, $0x0000000704030201
+DATA bitPlaces<>+1272(SB)/8, $0x0000070403020100
+DATA bitPlaces<>+1280(SB)/8, $0x0000000000000705
+DATA bitPlaces<>+1288(SB)/8, $0x0000000000070500
+DATA bitPlaces<>+1296(SB)/8, $0x0000000000070501
+DATA bitPlaces<>+1304(SB)/8, $0x0000000007050100
+DATA bitPlaces<>+1312(SB)/8, $0x0000000000070502
+DATA bitPlaces<>+1320(SB)/8, $0x0000000007050200
+DATA bitPlaces<>+1328(SB)/8, $0x0000000007050201
+DATA bitPlaces<>+1336(SB)/8, $0x0000000705020100
+DATA bitPlaces<>+1344(SB)/8, $0x0000000000070503
+DATA bitPlaces<>+1352(SB)/8, $0x0000000007050300
+DATA bitPlaces<>+1360(SB)/8, $0x0000000007050301
+DATA bitPlaces<>+1368(SB)/8, $0x0000000705030100
+DATA bitPlaces<>+1376(SB)/8, $0x0000000007050302
+DATA bitPlaces<>+1384(SB)/8, $0x0000000705030200
+DATA bitPlaces<>+1392(SB)/8, $0x0000000705030201
+DATA bitPlaces<>+1400(SB)/8, $0x0000070503020100
+DATA bitPlaces<>+1408(SB)/8, $0x0000000000070504
+DATA bitPlaces<>+1416(SB)/8, $0x0000000007050400
+DATA bitPlaces<>+1424(SB)/8, $0x0000000007050401
+DATA bitPlaces<>+1432(SB)/8, $0x0000000705040100
+DATA bitPlaces<>+1440(SB)/8, $0x0000000007050402
+DATA bitPlaces<>+1448(SB)/8, $0x0000000705040200
+DATA bitPlaces<>+1456(SB)/8, $0x0000000705040201
+DATA bitPlaces<>+1464(SB)/8, $0x0000070504020100
+DATA bitPlaces<>+1472(SB)/8, $0x0000000007050403
+DATA bitPlaces<>+1480(SB)/8, $0x0000000705040300
+DATA bitPlaces<>+1488(SB)/8, $0x0000000705040301
+DATA bitPlaces<>+1496(SB)/8, $0x0000070504030100
+DATA bitPlaces<>+1504(SB)/8, $0x0000000705040302
+DATA bitPlaces<>+1512(SB)/8, $0x0000070504030200
+DATA bitPlaces<>+1520(SB)/8, $0x0000070504030201
+DATA bitPlaces<>+1528(SB)/8, $0x0007050403020100
+DATA bitPlaces<>+1536(SB)/8, $0x0000000000000706
+DATA bitPlaces<>+1544(SB)/8, $0x0000000000070600
+DATA bitPlaces<>+1552(SB)/8, $0x0000000000070601
+DATA bitPlaces<>+1560(SB)/8, $0x0000000007060100
+DATA bitPlaces<>+1568(SB)/8, $0x0000000000070602
+DATA bitPlaces<>+1576(SB)/8, $0x0000000007060200
+DATA bitPlaces<>+1584(SB)/8, $0x0000000007060201
+DATA bitPlaces<>+1592(SB)/8, $0x0000000706020100
+DATA bitPlaces<>+1600(SB)/8, $0x0000000000070603
+DATA bitPlaces<>+1608(SB)/8, $0x0000000007060300
+DATA bitPlaces<>+1616(SB)/8, $0x0000000007060301
+DATA bitPlaces<>+1624(SB)/8, $0x0000000706030100
+DATA bitPlaces<>+1632(SB)/8, $0x0000000007060302
+DATA bitPlaces<>+1640(SB)/8, $0x0000000706030200
+DATA bitPlaces<>+1648(SB)/8, $0x0000000706030201
+DATA bitPlaces<>+1656(SB)/8, $0x0000070603020100
+DATA bitPlaces<>+1664(SB)/8, $0x0000000000070604
+DATA bitPlaces<>+1672(SB)/8, $0x0000000007060400
+DATA bitPlaces<>+1680(SB)/8, $0x0000000007060401
+DATA bitPlaces<>+1688(SB)/8, $0x0000000706040100
+DATA bitPlaces<>+1696(SB)/8, $0x0000000007060402
+DATA bitPlaces<>+1704(SB)/8, $0x0000000706040200
+DATA bitPlaces<>+1712(SB)/8, $0x0000000706040201
+DATA bitPlaces<>+1720(SB)/8, $0x0000070604020100
+DATA bitPlaces<>+1728(SB)/8, $0x0000000007060403
+DATA bitPlaces<>+1736(SB)/8, $0x0000000706040300
+DATA bitPlaces<>+1744(SB)/8, $0x0000000706040301
+DATA bitPlaces<>+1752(SB)/8, $0x0000070604030100
+DATA bitPlaces<>+1760(SB)/8, $0x0000000706040302
+DATA bitPlaces<>+1768(SB)/8, $0x0000070604030200
+DATA bitPlaces<>+1776(SB)/8, $0x0000070604030201
+DATA bitPlaces<>+1784(SB)/8, $0x0007060403020100
+DATA bitPlaces<>+1792(SB)/8, $0x0000000000070605
+DATA bitPlaces<>+1800(SB)/8, $0x0000000007060500
+DATA bitPlaces<>+1808(SB)/8, $0x0000000007060501
+DATA bitPlaces<>+1816(SB)/8, $0x0000000706050100
+DATA bitPlaces<>+1824(SB)/8, $0x0000000007060502
+DATA bitPlaces<>+1832(SB)/8, $0x0000000706050200
+DATA bitPlaces<>+1840(SB)/8, $0x0000000706050201
+DATA bitPlaces<>+1848(SB)/8, $0x0000070605020100
+DATA bitPlaces<>+1856(SB)/8, $0x0000000007060503
+DATA bitPlaces<>+1864(SB)/8, $0x0000000706050300
+DATA bitPlaces<>+1872(SB)/8, $0x0000000706050301
+DATA bitPlaces<>+1880(SB)/8, $0x0000070605030100
+DATA bitPlaces<>+1888(SB)/8, $0x0000000706050302
+DATA bitPlaces<>+1896(SB)/8, $0x0000070605030200
+DATA bitPlaces<>+1904(SB)/8, $0x0000070605030201
+DATA bitPlaces<>+1912(SB)/8, $0x0007060503020100
+DATA bitPlaces<>+1920(SB)/8, $0x0000000007060504
+DATA bitPlaces<>+1928(SB)/8, $0x0000000706050400
+DATA bitPlaces<>+1936(SB)/8, $0x0000000706050401
+DATA bitPlaces<>+1944(SB)/8, $0x0000070605040100
+DATA bitPlaces<>+1952(SB)/8, $0x0000000706050402
+DATA bitPlaces<>+1960(SB)/8, $0x0000070605040200
+DATA bitPlaces<>+1968(SB)/8, $0x0000070605040201
+DATA bitPlaces<>+1976(SB)/8, $0x0007060504020100
+DATA bitPlaces<>+1984(SB)/8, $0x0000000706050403
+DATA bitPlaces<>+1992(SB)/8, $0x0000070605040300
+DATA bitPlaces<>+2000(SB)/8, $0x0000070605040301
+DATA bitPlaces<>+2008(SB)/8, $0x0007060504030100
+DATA bitPlaces<>+2016(SB)/8, $0x0000070605040302
+DATA bitPlaces<>+2024(SB)/8, $0x0007060504030200
+DATA bitPlaces<>+2032(SB)/8, $0x0007060504030201
+DATA bitPlaces<>+2040(SB)/8, $0x0706050403020100
+GLOBL bitPlaces<>(SB), RODATA|NOPTR, $2048
+
+// func members(out *uint32, mask *uint64, n int, first uint64) int
+// Requires: AVX, AVX2, POPCNT
+TEXT ·members(SB), NOSPLIT, $0-40
+	MOVQ         out+0(FP), AX
+	MOVQ         mask+8(FP), CX
+	MOVQ         first+24(FP), DX
+	VMOVQ        DX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         $0x0000000000000008, DX
+	VMOVQ        DX, X1
+	VPBROADCASTD X1, Y1
+	LEAQ         bitPlaces<>+0(SB), DX
+	XORQ         BX, BX
+	MOVQ         n+16(FP), SI
+
+loop:
+	MOVBQZX   (CX), DI
+	VPMOVZXBD (DX)(DI*8), Y2
+	VPADDD    Y0, Y2, Y2
+	VMOVDQU   Y2, (AX)(BX*4)
+	POPCNTQ   DI, DI
+	ADDQ      DI, BX
+	VPADDD    Y1, Y0, Y0
+	MOVBQZX   1(CX), DI
+	VPMOVZXBD (DX)(DI*8), Y2
+	VPADDD    Y0, Y2, Y2
+	VMOVDQU   Y2, (AX)(BX*4)
+	POPCNTQ   DI, DI
+	ADDQ      DI, BX
+	VPADDD    Y1, Y0, Y0
+	MOVBQZX   2(CX), DI
+	VPMOVZXBD (DX)(DI*8), Y2
+	VPADDD    Y0, Y2, Y2
+	VMOVDQU   Y2, (AX)(BX*4)
+	POPCNTQ   DI, DI
+	ADDQ      DI, BX
+	VPADDD    Y1, Y0, Y0
+	MOVBQZX   3(CX), DI
+	VPMOVZXBD (DX)(DI*8), Y2
+	VPADDD    Y0, Y2, Y2
+	VMOVDQU   Y2, (AX)(BX*4)
+	POPCNTQ   DI, DI
+	ADDQ      DI, BX
+	VPADDD    Y1, Y0, Y0
+	MOVBQZX   4(CX), DI
+	VPMOVZXBD (DX)(DI*8), Y2
+	VPADDD    Y0, Y2, Y2
+	VMOVDQU   Y2, (AX)(BX*4)
+	POPCNTQ   DI, DI
+	ADDQ      DI, BX
+	VPADDD    Y1, Y0, Y0
+	MOVBQZX   5(CX), DI
+	VPMOVZXBD (DX)(DI*8), Y2
+	VPADDD    Y0, Y2, Y2
+	VMOVDQU   Y2, (AX)(BX*4)
+	POPCNTQ   DI, DI
+	ADDQ      DI, BX
+	VPADDD    Y1, Y0, Y0
+	MOVBQZX   6(CX), DI
+	VPMOVZXBD (DX)(DI*8), Y2
+	VPADDD    Y0, Y2, Y2
+	VMOVDQU   Y2, (AX)(BX*4)
+	POPCNTQ   DI, DI
+	ADDQ      DI, BX
+	VPADDD    Y1, Y0, Y0
+	MOVBQZX   7(CX), DI
+	VPMOVZXBD (DX)(DI*8), Y2
+	VPADDD    Y0, Y2, Y2
+	VMOVDQU   Y2, (AX)(BX*4)
+	POPCNTQ   DI, DI
+	ADDQ      DI, BX
+	VPADDD    Y1, Y0, Y0
+	ADDQ      $0x00000008, CX
+	SUBQ      $0x00000001, SI
+	JG        loop
+	MOVQ      BX, ret+32(FP)
+	VZEROUPPER
+	RET
+
+// func addColumns1(words *int64, groups *uint32, slots *uint32, n int, stride uint64, last uint64, columns *[6]*int64) bool
+// Requires: AVX, AVX2
+TEXT ·addColumns1(SB), NOSPLIT, $64-57
+	MOVQ         columns+48(FP), AX
+	MOVQ         groups+8(FP), CX
+	MOVQ         (AX), AX
+	MOVQ         words+0(FP), DX
+	MOVQ         stride+32(FP), BX
+	VMOVQ        BX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         $0x0000000000000001, BX
+	VMOVQ        BX, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         last+40(FP), BX
+	VMOVQ        BX, X2
+	VPBROADCASTD X2, Y2
+	MOVQ         n+24(FP), SI
+
+loop:
+	VPADDD    (CX), Y1, Y3
+	VPMAXUD   Y2, Y3, Y4
+	VPCMPEQD  Y2, Y4, Y4
+	VPMOVMSKB Y4, BX
+	INCL      BX
+	JNZ       done
+	VPMULLD   Y0, Y3, Y3
+	VMOVDQU   Y3, (SP)
+	VPADDD    32(CX), Y1, Y3
+	VPMAXUD   Y2, Y3, Y4
+	VPCMPEQD  Y2, Y4, Y4
+	VPMOVMSKB Y4, BX
+	INCL      BX
+	JNZ       done
+	VPMULLD   Y0, Y3, Y3
+	VMOVDQU   Y3, 32(SP)
+	MOVL      (SP), DI
+	MOVQ      (AX), R8
+	ADDQ      R8, (DX)(DI*8)
+	MOVL      4(SP), DI
+	MOVQ      8(AX), R8
+	ADDQ      R8, (DX)(DI*8)
+	MOVL      8(SP), DI
+	MOVQ      16(AX), R8
+	ADDQ      R8, (DX)(DI*8)
+	MOVL      12(SP), DI
+	MOVQ      24(AX), R8
+	ADDQ      R8, (DX)(DI*8)
+	MOVL      16(SP), DI
+	MOVQ      32(AX), R8
+	ADDQ      R8, (DX)(DI*8)
+	MOVL      20(SP), DI
+	MOVQ      40(AX), R8
+	ADDQ      R8, (DX)(DI*8)
+	MOVL      24(SP), DI
+	MOVQ      48(AX), R8
+	ADDQ      R8, (DX)(DI*8)
+	MOVL      28(SP), DI
+	MOVQ      56(AX), R8
+	ADDQ      R8, (DX)(DI*8)
+	MOVL      32(SP), DI
+	MOVQ      64(AX), R8
+	ADDQ      R8, (DX)(DI*8)
+	MOVL      36(SP), DI
+	MOVQ      72(AX), R8
+	ADDQ      R8, (DX)(DI*8)
+	MOVL      40(SP), DI
+	MOVQ      80(AX), R8
+	ADDQ      R8, (DX)(DI*8)
+	MOVL      44(SP), DI
+	MOVQ      88(AX), R8
+	ADDQ      R8, (DX)(DI*8)
+	MOVL      48(SP), DI
+	MOVQ      96(AX), R8
+	ADDQ      R8, (DX)(DI*8)
+	MOVL      52(SP), DI
+	MOVQ      104(AX), R8
+	ADDQ      R8, (DX)(DI*8)
+	MOVL      56(SP), DI
+	MOVQ      112(AX), R8
+	ADDQ      R8, (DX)(DI*8)
+	MOVL      60(SP), DI
+	MOVQ      120(AX), R8
+	ADDQ      R8, (DX)(DI*8)
+	ADDQ      $0x00000040, CX
+	ADDQ      $0x00000080, AX
+	SUBQ      $0x00000010, SI
+	JG        loop
 
 done:
+	TESTL BX, BX
+	SETEQ BL
+	MOVB  BL, ret+56(FP)
+	VZEROUPPER
+	RET
+
+// func addColumnsAndWitness1(words *int64, groups *uint32, slots *uint32, n int, stride uint64, last uint64, columns *[6]*int64) bool
+// Requires: AVX, AVX2
+TEXT ·addColumnsAndWitness1(SB), NOSPLIT, $64-57
+	MOVQ         columns+48(FP), AX
+	MOVQ         groups+8(FP), CX
+	MOVQ         (AX), AX
+	MOVQ         slots+16(FP), DX
+	MOVQ         words+0(FP), BX
+	MOVQ         stride+32(FP), SI
+	VMOVQ        SI, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         $0x0000000000000001, SI
+	VMOVQ        SI, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         last+40(FP), SI
+	VMOVQ        SI, X2
+	VPBROADCASTD X2, Y2
+	MOVQ         n+24(FP), DI
+
+loop:
+	VPADDD    (CX), Y1, Y3
+	VPMAXUD   Y2, Y3, Y4
+	VPCMPEQD  Y2, Y4, Y4
+	VPMOVMSKB Y4, SI
+	INCL      SI
+	JNZ       done
+	VPMULLD   Y0, Y3, Y3
+	VMOVDQU   Y3, (SP)
+	VPADDD    32(CX), Y1, Y3
+	VPMAXUD   Y2, Y3, Y4
+	VPCMPEQD  Y2, Y4, Y4
+	VPMOVMSKB Y4, SI
+	INCL      SI
+	JNZ       done
+	VPMULLD   Y0, Y3, Y3
+	VMOVDQU   Y3, 32(SP)
+	MOVL      (SP), R8
+	MOVQ      (AX), R9
+	ADDQ      R9, (BX)(R8*8)
+	MOVL      (DX), R9
+	MOVQ      R9, -8(BX)(R8*8)
+	MOVL      4(SP), R8
+	MOVQ      8(AX), R9
+	ADDQ      R9, (BX)(R8*8)
+	MOVL      4(DX), R9
+	MOVQ      R9, -8(BX)(R8*8)
+	MOVL      8(SP), R8
+	MOVQ      16(AX), R9
+	ADDQ      R9, (BX)(R8*8)
+	MOVL      8(DX), R9
+	MOVQ      R9, -8(BX)(R8*8)
+	MOVL      12(SP), R8
+	MOVQ      24(AX), R9
+	ADDQ      R9, (BX)(R8*8)
+	MOVL      12(DX), R9
+	MOVQ      R9, -8(BX)(R8*8)
+	MOVL      16(SP), R8
+	MOVQ      32(AX), R9
+	ADDQ      R9, (BX)(R8*8)
+	MOVL      16(DX), R9
+	MOVQ      R9, -8(BX)(R8*8)
+	MOVL      20(SP), R8
+	MOVQ      40(AX), R9
+	ADDQ      R9, (BX)(R8*8)
+	MOVL      20(DX), R9
+	MOVQ      R9, -8(BX)(R8*8)
+	MOVL      24(SP), R8
+	MOVQ      48(AX), R9
+	ADDQ      R9, (BX)(R8*8)
+	MOVL      24(DX), R9
+	MOVQ      R9, -8(BX)(R8*8)
+	MOVL      28(SP), R8
+	MOVQ      56(AX), R9
+	ADDQ      R9, (BX)(R8*8)
+	MOVL      28(DX), R9
+	MOVQ      R9, -8(BX)(R8*8)
+	MOVL      32(SP), R8
+	MOVQ      64(AX), R9
+	ADDQ      R9, (BX)(R8*8)
+	MOVL      32(DX), R9
+	MOVQ      R9, -8(BX)(R8*8)
+	MOVL      36(SP), R8
+	MOVQ      72(AX), R9
+	ADDQ      R9, (BX)(R8*8)
+	MOVL      36(DX), R9
+	MOVQ      R9, -8(BX)(R8*8)
+	MOVL      40(SP), R8
+	MOVQ      80(AX), R9
+	ADDQ      R9, (BX)(R8*8)
+	MOVL      40(DX), R9
+	MOVQ      R9, -8(BX)(R8*8)
+	MOVL      44(SP), R8
+	MOVQ      88(AX), R9
+	ADDQ      R9, (BX)(R8*8)
+	MOVL      44(DX), R9
+	MOVQ      R9, -8(BX)(R8*8)
+	MOVL      48(SP), R8
+	MOVQ      96(AX), R9
+	ADDQ      R9, (BX)(R8*8)
+	MOVL      48(DX), R9
+	MOVQ      R9, -8(BX)(R8*8)
+	MOVL      52(SP), R8
+	MOVQ      104(AX), R9
+	ADDQ      R9, (BX)(R8*8)
+	MOVL      52(DX), R9
+	MOVQ      R9, -8(BX)(R8*8)
+	MOVL      56(SP), R8
+	MOVQ      112(AX), R9
+	ADDQ      R9, (BX)(R8*8)
+	MOVL      56(DX), R9
+	MOVQ      R9, -8(BX)(R8*8)
+	MOVL      60(SP), R8
+	MOVQ      120(AX), R9
+	ADDQ      R9, (BX)(R8*8)
+	MOVL      60(DX), R9
+	MOVQ      R9, -8(BX)(R8*8)
+	ADDQ      $0x00000040, CX
+	ADDQ      $0x00000080, AX
+	ADDQ      $0x00000040, DX
+	SUBQ      $0x00000010, DI
+	JG        loop
+
+done:
+	TESTL SI, SI
 	SETEQ SI
-	MOVB  SI, ret+48(FP)
+	MOVB  SI, ret+56(FP)
+	VZEROUPPER
 	RET
 
-// func addColumns2(words *int64, groups *uint32, n int, stride uint64, last uint64, columns *[8]*int64) bool
-TEXT ·addColumns2(SB), NOSPLIT, $0-49
-	MOVQ columns+40(FP), AX
-	MOVQ (AX), CX
-	MOVQ 8(AX), AX
-	MOVQ groups+8(FP), DX
-	MOVQ words+0(FP), R8
-	MOVQ stride+24(FP), R9
-	XORQ BX, BX
+// func addColumns2(words *int64, groups *uint32, slots *uint32, n int, stride uint64, last uint64, columns *[6]*int64) bool
+// Requires: AVX, AVX2
+TEXT ·addColumns2(SB), NOSPLIT, $64-57
+	MOVQ         columns+48(FP), AX
+	MOVQ         groups+8(FP), CX
+	MOVQ         (AX), DX
+	MOVQ         8(AX), AX
+	MOVQ         words+0(FP), BX
+	MOVQ         stride+32(FP), SI
+	VMOVQ        SI, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         $0x0000000000000001, SI
+	VMOVQ        SI, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         last+40(FP), SI
+	VMOVQ        SI, X2
+	VPBROADCASTD X2, Y2
+	MOVQ         n+24(FP), DI
 
 loop:
-	MOVL  (DX)(BX*4), SI
-	INCL  SI
-	CMPQ  SI, last+32(FP)
-	JA    done
-	IMULQ R9, SI
-	ADDQ  R8, SI
-	MOVQ  (CX)(BX*8), DI
-	ADDQ  DI, (SI)
-	MOVQ  (AX)(BX*8), DI
-	ADDQ  DI, 8(SI)
-	INCQ  BX
-	CMPQ  BX, n+16(FP)
-	JB    loop
+	VPADDD    (CX), Y1, Y3
+	VPMAXUD   Y2, Y3, Y4
+	VPCMPEQD  Y2, Y4, Y4
+	VPMOVMSKB Y4, SI
+	INCL      SI
+	JNZ       done
+	VPMULLD   Y0, Y3, Y3
+	VMOVDQU   Y3, (SP)
+	VPADDD    32(CX), Y1, Y3
+	VPMAXUD   Y2, Y3, Y4
+	VPCMPEQD  Y2, Y4, Y4
+	VPMOVMSKB Y4, SI
+	INCL      SI
+	JNZ       done
+	VPMULLD   Y0, Y3, Y3
+	VMOVDQU   Y3, 32(SP)
+	MOVL      (SP), R8
+	MOVQ      (DX), R9
+	ADDQ      R9, (BX)(R8*8)
+	MOVQ      (AX), R9
+	ADDQ      R9, 8(BX)(R8*8)
+	MOVL      4(SP), R8
+	MOVQ      8(DX), R9
+	ADDQ      R9, (BX)(R8*8)
+	MOVQ      8(AX), R9
+	ADDQ      R9, 8(BX)(R8*8)
+	MOVL      8(SP), R8
+	MOVQ      16(DX), R9
+	ADDQ      R9, (BX)(R8*8)
+	MOVQ      16(AX), R9
+	ADDQ      R9, 8(BX)(R8*8)
+	MOVL      12(SP), R8
+	MOVQ      24(DX), R9
+	ADDQ      R9, (BX)(R8*8)
+	MOVQ      24(AX), R9
+	ADDQ      R9, 8(BX)(R8*8)
+	MOVL      16(SP), R8
+	MOVQ      32(DX), R9
+	ADDQ      R9, (BX)(R8*8)
+	MOVQ      32(AX), R9
+	ADDQ      R9, 8(BX)(R8*8)
+	MOVL      20(SP), R8
+	MOVQ      40(DX), R9
+	ADDQ      R9, (BX)(R8*8)
+	MOVQ      40(AX), R9
+	ADDQ      R9, 8(BX)(R8*8)
+	MOVL      24(SP), R8
+	MOVQ      48(DX), R9
+	ADDQ      R9, (BX)(R8*8)
+	MOVQ      48(AX), R9
+	ADDQ      R9, 8(BX)(R8*8)
+	MOVL      28(SP), R8
+	MOVQ      56(DX), R9
+	ADDQ      R9, (BX)(R8*8)
+	MOVQ      56(AX), R9
+	ADDQ      R9, 8(BX)(R8*8)
+	MOVL      32(SP), R8
+	MOVQ      64(DX), R9
+	ADDQ      R9, (BX)(R8*8)
+	MOVQ      64(AX), R9
+	ADDQ      R9, 8(BX)(R8*8)
+	MOVL      36(SP), R8
+	MOVQ      72(DX), R9
+	ADDQ      R9, (BX)(R8*8)
+	MOVQ      72(AX), R9
+	ADDQ      R9, 8(BX)(R8*8)
+	MOVL      40(SP), R8
+	MOVQ      80(DX), R9
+	ADDQ      R9, (BX)(R8*8)
+	MOVQ      80(AX), R9
+	ADDQ      R9, 8(BX)(R8*8)
+	MOVL      44(SP), R8
+	MOVQ      88(DX), R9
+	ADDQ      R9, (BX)(R8*8)
+	MOVQ      88(AX), R9
+	ADDQ      R9, 8(BX)(R8*8)
+	MOVL      48(SP), R8
+	MOVQ      96(DX), R9
+	ADDQ      R9, (BX)(R8*8)
+	MOVQ      96(AX), R9
+	ADDQ      R9, 8(BX)(R8*8)
+	MOVL      52(SP), R8
+	MOVQ      104(DX), R9
+	ADDQ      R9, (BX)(R8*8)
+	MOVQ      104(AX), R9
+	ADDQ      R9, 8(BX)(R8*8)
+	MOVL      56(SP), R8
+	MOVQ      112(DX), R9
+	ADDQ      R9, (BX)(R8*8)
+	MOVQ      112(AX), R9
+	ADDQ      R9, 8(BX)(R8*8)
+	MOVL      60(SP), R8
+	MOVQ      120(DX), R9
+	ADDQ      R9, (BX)(R8*8)
+	MOVQ      120(AX), R9
+	ADDQ      R9, 8(BX)(R8*8)
+	ADDQ      $0x00000040, CX
+	ADDQ      $0x00000080, DX
+	ADDQ      $0x00000080, AX
+	SUBQ      $0x00000010, DI
+	JG        loop
 
 done:
+	TESTL SI, SI
+	SETEQ SI
+	MOVB  SI, ret+56(FP)
+	VZEROUPPER
+	RET
+
+// func addColumnsAndWitness2(words *int64, groups *uint32, slots *uint32, n int, stride uint64, last uint64, columns *[6]*int64) bool
+// Requires: AVX, AVX2
+TEXT ·addColumnsAndWitness2(SB), NOSPLIT, $64-57
+	MOVQ         columns+48(FP), AX
+	MOVQ         groups+8(FP), CX
+	MOVQ         (AX), DX
+	MOVQ         8(AX), AX
+	MOVQ         slots+16(FP), BX
+	MOVQ         words+0(FP), SI
+	MOVQ         stride+32(FP), DI
+	VMOVQ        DI, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         $0x0000000000000001, DI
+	VMOVQ        DI, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         last+40(FP), DI
+	VMOVQ        DI, X2
+	VPBROADCASTD X2, Y2
+	MOVQ         n+24(FP), R8
+
+loop:
+	VPADDD    (CX), Y1, Y3
+	VPMAXUD   Y2, Y3, Y4
+	VPCMPEQD  Y2, Y4, Y4
+	VPMOVMSKB Y4, DI
+	INCL      DI
+	JNZ       done
+	VPMULLD   Y0, Y3, Y3
+	VMOVDQU   Y3, (SP)
+	VPADDD    32(CX), Y1, Y3
+	VPMAXUD   Y2, Y3, Y4
+	VPCMPEQD  Y2, Y4, Y4
+	VPMOVMSKB Y4, DI
+	INCL      DI
+	JNZ       done
+	VPMULLD   Y0, Y3, Y3
+	VMOVDQU   Y3, 32(SP)
+	MOVL      (SP), R9
+	MOVQ      (DX), R10
+	ADDQ      R10, (SI)(R9*8)
+	MOVQ      (AX), R10
+	ADDQ      R10, 8(SI)(R9*8)
+	MOVL      (BX), R10
+	MOVQ      R10, -8(SI)(R9*8)
+	MOVL      4(SP), R9
+	MOVQ      8(DX), R10
+	ADDQ      R10, (SI)(R9*8)
+	MOVQ      8(AX), R10
+	ADDQ      R10, 8(SI)(R9*8)
+	MOVL      4(BX), R10
+	MOVQ      R10, -8(SI)(R9*8)
+	MOVL      8(SP), R9
+	MOVQ      16(DX), R10
+	ADDQ      R10, (SI)(R9*8)
+	MOVQ      16(AX), R10
+	ADDQ      R10, 8(SI)(R9*8)
+	MOVL      8(BX), R10
+	MOVQ      R10, -8(SI)(R9*8)
+	MOVL      12(SP), R9
+	MOVQ      24(DX), R10
+	ADDQ      R10, (SI)(R9*8)
+	MOVQ      24(AX), R10
+	ADDQ      R10, 8(SI)(R9*8)
+	MOVL      12(BX), R10
+	MOVQ      R10, -8(SI)(R9*8)
+	MOVL      16(SP), R9
+	MOVQ      32(DX), R10
+	ADDQ      R10, (SI)(R9*8)
+	MOVQ      32(AX), R10
+	ADDQ      R10, 8(SI)(R9*8)
+	MOVL      16(BX), R10
+	MOVQ      R10, -8(SI)(R9*8)
+	MOVL      20(SP), R9
+	MOVQ      40(DX), R10
+	ADDQ      R10, (SI)(R9*8)
+	MOVQ      40(AX), R10
+	ADDQ      R10, 8(SI)(R9*8)
+	MOVL      20(BX), R10
+	MOVQ      R10, -8(SI)(R9*8)
+	MOVL      24(SP), R9
+	MOVQ      48(DX), R10
+	ADDQ      R10, (SI)(R9*8)
+	MOVQ      48(AX), R10
+	ADDQ      R10, 8(SI)(R9*8)
+	MOVL      24(BX), R10
+	MOVQ      R10, -8(SI)(R9*8)
+	MOVL      28(SP), R9
+	MOVQ      56(DX), R10
+	ADDQ      R10, (SI)(R9*8)
+	MOVQ      56(AX), R10
+	ADDQ      R10, 8(SI)(R9*8)
+	MOVL      28(BX), R10
+	MOVQ      R10, -8(SI)(R9*8)
+	MOVL      32(SP), R9
+	MOVQ      64(DX), R10
+	ADDQ      R10, (SI)(R9*8)
+	MOVQ      64(AX), R10
+	ADDQ      R10, 8(SI)(R9*8)
+	MOVL      32(BX), R10
+	MOVQ      R10, -8(SI)(R9*8)
+	MOVL      36(SP), R9
+	MOVQ      72(DX), R10
+	ADDQ      R10, (SI)(R9*8)
+	MOVQ      72(AX), R10
+	ADDQ      R10, 8(SI)(R9*8)
+	MOVL      36(BX), R10
+	MOVQ      R10, -8(SI)(R9*8)
+	MOVL      40(SP), R9
+	MOVQ      80(DX), R10
+	ADDQ      R10, (SI)(R9*8)
+	MOVQ      80(AX), R10
+	ADDQ      R10, 8(SI)(R9*8)
+	MOVL      40(BX), R10
+	MOVQ      R10, -8(SI)(R9*8)
+	MOVL      44(SP), R9
+	MOVQ      88(DX), R10
+	ADDQ      R10, (SI)(R9*8)
+	MOVQ      88(AX), R10
+	ADDQ      R10, 8(SI)(R9*8)
+	MOVL      44(BX), R10
+	MOVQ      R10, -8(SI)(R9*8)
+	MOVL      48(SP), R9
+	MOVQ      96(DX), R10
+	ADDQ      R10, (SI)(R9*8)
+	MOVQ      96(AX), R10
+	ADDQ      R10, 8(SI)(R9*8)
+	MOVL      48(BX), R10
+	MOVQ      R10, -8(SI)(R9*8)
+	MOVL      52(SP), R9
+	MOVQ      104(DX), R10
+	ADDQ      R10, (SI)(R9*8)
+	MOVQ      104(AX), R10
+	ADDQ      R10, 8(SI)(R9*8)
+	MOVL      52(BX), R10
+	MOVQ      R10, -8(SI)(R9*8)
+	MOVL      56(SP), R9
+	MOVQ      112(DX), R10
+	ADDQ      R10, (SI)(R9*8)
+	MOVQ      112(AX), R10
+	ADDQ      R10, 8(SI)(R9*8)
+	MOVL      56(BX), R10
+	MOVQ      R10, -8(SI)(R9*8)
+	MOVL      60(SP), R9
+	MOVQ      120(DX), R10
+	ADDQ      R10, (SI)(R9*8)
+	MOVQ      120(AX), R10
+	ADDQ      R10, 8(SI)(R9*8)
+	MOVL      60(BX), R10
+	MOVQ      R10, -8(SI)(R9*8)
+	ADDQ      $0x00000040, CX
+	ADDQ      $0x00000080, DX
+	ADDQ      $0x00000080, AX
+	ADDQ      $0x00000040, BX
+	SUBQ      $0x00000010, R8
+	JG        loop
+
+done:
+	TESTL DI, DI
 	SETEQ DI
-	MOVB  DI, ret+48(FP)
+	MOVB  DI, ret+56(FP)
+	VZEROUPPER
 	RET
 
-// func addColumns3(words *int64, groups *uint32, n int, stride uint64, last uint64, columns *[8]*int64) bool
-TEXT ·addColumns3(SB), NOSPLIT, $0-49
-	MOVQ columns+40(FP), AX
-	MOVQ (AX), CX
-	MOVQ 8(AX), DX
-	MOVQ 16(AX), AX
-	MOVQ groups+8(FP), BX
-	MOVQ words+0(FP), R9
-	MOVQ stride+24(FP), R10
-	XORQ SI, SI
+// func addColumns3(words *int64, groups *uint32, slots *uint32, n int, stride uint64, last uint64, columns *[6]*int64) bool
+// Requires: AVX, AVX2
+TEXT ·addColumns3(SB), NOSPLIT, $64-57
+	MOVQ         columns+48(FP), AX
+	MOVQ         groups+8(FP), CX
+	MOVQ         (AX), DX
+	MOVQ         8(AX), BX
+	MOVQ         16(AX), AX
+	MOVQ         words+0(FP), SI
+	MOVQ         stride+32(FP), DI
+	VMOVQ        DI, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         $0x0000000000000001, DI
+	VMOVQ        DI, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         last+40(FP), DI
+	VMOVQ        DI, X2
+	VPBROADCASTD X2, Y2
+	MOVQ         n+24(FP), R8
 
 loop:
-	MOVL  (BX)(SI*4), DI
-	INCL  DI
-	CMPQ  DI, last+32(FP)
-	JA    done
-	IMULQ R10, DI
-	ADDQ  R9, DI
-	MOVQ  (CX)(SI*8), R8
-	ADDQ  R8, (DI)
-	MOVQ  (DX)(SI*8), R8
-	ADDQ  R8, 8(DI)
-	MOVQ  (AX)(SI*8), R8
-	ADDQ  R8, 16(DI)
-	INCQ  SI
-	CMPQ  SI, n+16(FP)
-	JB    loop
+	VPADDD    (CX), Y1, Y3
+	VPMAXUD   Y2, Y3, Y4
+	VPCMPEQD  Y2, Y4, Y4
+	VPMOVMSKB Y4, DI
+	INCL      DI
+	JNZ       done
+	VPMULLD   Y0, Y3, Y3
+	VMOVDQU   Y3, (SP)
+	VPADDD    32(CX), Y1, Y3
+	VPMAXUD   Y2, Y3, Y4
+	VPCMPEQD  Y2, Y4, Y4
+	VPMOVMSKB Y4, DI
+	INCL      DI
+	JNZ       done
+	VPMULLD   Y0, Y3, Y3
+	VMOVDQU   Y3, 32(SP)
+	MOVL      (SP), R9
+	MOVQ      (DX), R10
+	ADDQ      R10, (SI)(R9*8)
+	MOVQ      (BX), R10
+	ADDQ      R10, 8(SI)(R9*8)
+	MOVQ      (AX), R10
+	ADDQ      R10, 16(SI)(R9*8)
+	MOVL      4(SP), R9
+	MOVQ      8(DX), R10
+	ADDQ      R10, (SI)(R9*8)
+	MOVQ      8(BX), R10
+	ADDQ      R10, 8(SI)(R9*8)
+	MOVQ      8(AX), R10
+	ADDQ      R10, 16(SI)(R9*8)
+	MOVL      8(SP), R9
+	MOVQ      16(DX), R10
+	ADDQ      R10, (SI)(R9*8)
+	MOVQ      16(BX), R10
+	ADDQ      R10, 8(SI)(R9*8)
+	MOVQ      16(AX), R10
+	ADDQ      R10, 16(SI)(R9*8)
+	MOVL      12(SP), R9
+	MOVQ      24(DX), R10
+	ADDQ      R10, (SI)(R9*8)
+	MOVQ      24(BX), R10
+	ADDQ      R10, 8(SI)(R9*8)
+	MOVQ      24(AX), R10
+	ADDQ      R10, 16(SI)(R9*8)
+	MOVL      16(SP), R9
+	MOVQ      32(DX), R10
+	ADDQ      R10, (SI)(R9*8)
+	MOVQ      32(BX), R10
+	ADDQ      R10, 8(SI)(R9*8)
+	MOVQ      32(AX), R10
+	ADDQ      R10, 16(SI)(R9*8)
+	MOVL      20(SP), R9
+	MOVQ      40(DX), R10
+	ADDQ      R10, (SI)(R9*8)
+	MOVQ      40(BX), R10
+	ADDQ      R10, 8(SI)(R9*8)
+	MOVQ      40(AX), R10
+	ADDQ      R10, 16(SI)(R9*8)
+	MOVL      24(SP), R9
+	MOVQ      48(DX), R10
+	ADDQ      R10, (SI)(R9*8)
+	MOVQ      48(BX), R10
+	ADDQ      R10, 8(SI)(R9*8)
+	MOVQ      48(AX), R10
+	ADDQ      R10, 16(SI)(R9*8)
+	MOVL      28(SP), R9
+	MOVQ      56(DX), R10
+	ADDQ      R10, (SI)(R9*8)
+	MOVQ      56(BX), R10
+	ADDQ      R10, 8(SI)(R9*8)
+	MOVQ      56(AX), R10
+	ADDQ      R10, 16(SI)(R9*8)
+	MOVL      32(SP), R9
+	MOVQ      64(DX), R10
+	ADDQ      R10, (SI)(R9*8)
+	MOVQ      64(BX), R10
+	ADDQ      R10, 8(SI)(R9*8)
+	MOVQ      64(AX), R10
+	ADDQ      R10, 16(SI)(R9*8)
+	MOVL      36(SP), R9
+	MOVQ      72(DX), R10
+	ADDQ      R10, (SI)(R9*8)
+	MOVQ      72(BX), R10
+	ADDQ      R10, 8(SI)(R9*8)
+	MOVQ      72(AX), R10
+	ADDQ      R10, 16(SI)(R9*8)
+	MOVL      40(SP), R9
+	MOVQ      80(DX), R10
+	ADDQ      R10, (SI)(R9*8)
+	MOVQ      80(BX), R10
+	ADDQ      R10, 8(SI)(R9*8)
+	MOVQ      80(AX), R10
+	ADDQ      R10, 16(SI)(R9*8)
+	MOVL      44(SP), R9
+	MOVQ      88(DX), R10
+	ADDQ      R10, (SI)(R9*8)
+	MOVQ      88(BX), R10
+	ADDQ      R10, 8(SI)(R9*8)
+	MOVQ      88(AX), R10
+	ADDQ      R10, 16(SI)(R9*8)
+	MOVL      48(SP), R9
+	MOVQ      96(DX), R10
+	ADDQ      R10, (SI)(R9*8)
+	MOVQ      96(BX), R10
+	ADDQ      R10, 8(SI)(R9*8)
+	MOVQ      96(AX), R10
+	ADDQ      R10, 16(SI)(R9*8)
+	MOVL      52(SP), R9
+	MOVQ      104(DX), R10
+	ADDQ      R10, (SI)(R9*8)
+	MOVQ      104(BX), R10
+	ADDQ      R10, 8(SI)(R9*8)
+	MOVQ      104(AX), R10
+	ADDQ      R10, 16(SI)(R9*8)
+	MOVL      56(SP), R9
+	MOVQ      112(DX), R10
+	ADDQ      R10, (SI)(R9*8)
+	MOVQ      112(BX), R10
+	ADDQ      R10, 8(SI)(R9*8)
+	MOVQ      112(AX), R10
+	ADDQ      R10, 16(SI)(R9*8)
+	MOVL      60(SP), R9
+	MOVQ      120(DX), R10
+	ADDQ      R10, (SI)(R9*8)
+	MOVQ      120(BX), R10
+	ADDQ      R10, 8(SI)(R9*8)
+	MOVQ      120(AX), R10
+	ADDQ      R10, 16(SI)(R9*8)
+	ADDQ      $0x00000040, CX
+	ADDQ      $0x00000080, DX
+	ADDQ      $0x00000080, BX
+	ADDQ      $0x00000080, AX
+	SUBQ      $0x00000010, R8
+	JG        loop
 
 done:
+	TESTL DI, DI
+	SETEQ DI
+	MOVB  DI, ret+56(FP)
+	VZEROUPPER
+	RET
+
+// func addColumnsAndWitness3(words *int64, groups *uint32, slots *uint32, n int, stride uint64, last uint64, columns *[6]*int64) bool
+// Requires: AVX, AVX2
+TEXT ·addColumnsAndWitness3(SB), NOSPLIT, $64-57
+	MOVQ         columns+48(FP), AX
+	MOVQ         groups+8(FP), CX
+	MOVQ         (AX), DX
+	MOVQ         8(AX), BX
+	MOVQ         16(AX), AX
+	MOVQ         slots+16(FP), SI
+	MOVQ         words+0(FP), DI
+	MOVQ         stride+32(FP), R8
+	VMOVQ        R8, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         $0x0000000000000001, R8
+	VMOVQ        R8, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         last+40(FP), R8
+	VMOVQ        R8, X2
+	VPBROADCASTD X2, Y2
+	MOVQ         n+24(FP), R9
+
+loop:
+	VPADDD    (CX), Y1, Y3
+	VPMAXUD   Y2, Y3, Y4
+	VPCMPEQD  Y2, Y4, Y4
+	VPMOVMSKB Y4, R8
+	INCL      R8
+	JNZ       done
+	VPMULLD   Y0, Y3, Y3
+	VMOVDQU   Y3, (SP)
+	VPADDD    32(CX), Y1, Y3
+	VPMAXUD   Y2, Y3, Y4
+	VPCMPEQD  Y2, Y4, Y4
+	VPMOVMSKB Y4, R8
+	INCL      R8
+	JNZ       done
+	VPMULLD   Y0, Y3, Y3
+	VMOVDQU   Y3, 32(SP)
+	MOVL      (SP), R10
+	MOVQ      (DX), R11
+	ADDQ      R11, (DI)(R10*8)
+	MOVQ      (BX), R11
+	ADDQ      R11, 8(DI)(R10*8)
+	MOVQ      (AX), R11
+	ADDQ      R11, 16(DI)(R10*8)
+	MOVL      (SI), R11
+	MOVQ      R11, -8(DI)(R10*8)
+	MOVL      4(SP), R10
+	MOVQ      8(DX), R11
+	ADDQ      R11, (DI)(R10*8)
+	MOVQ      8(BX), R11
+	ADDQ      R11, 8(DI)(R10*8)
+	MOVQ      8(AX), R11
+	ADDQ      R11, 16(DI)(R10*8)
+	MOVL      4(SI), R11
+	MOVQ      R11, -8(DI)(R10*8)
+	MOVL      8(SP), R10
+	MOVQ      16(DX), R11
+	ADDQ      R11, (DI)(R10*8)
+	MOVQ      16(BX), R11
+	ADDQ      R11, 8(DI)(R10*8)
+	MOVQ      16(AX), R11
+	ADDQ      R11, 16(DI)(R10*8)
+	MOVL      8(SI), R11
+	MOVQ      R11, -8(DI)(R10*8)
+	MOVL      12(SP), R10
+	MOVQ      24(DX), R11
+	ADDQ      R11, (DI)(R10*8)
+	MOVQ      24(BX), R11
+	ADDQ      R11, 8(DI)(R10*8)
+	MOVQ      24(AX), R11
+	ADDQ      R11, 16(DI)(R10*8)
+	MOVL      12(SI), R11
+	MOVQ      R11, -8(DI)(R10*8)
+	MOVL      16(SP), R10
+	MOVQ      32(DX), R11
+	ADDQ      R11, (DI)(R10*8)
+	MOVQ      32(BX), R11
+	ADDQ      R11, 8(DI)(R10*8)
+	MOVQ      32(AX), R11
+	ADDQ      R11, 16(DI)(R10*8)
+	MOVL      16(SI), R11
+	MOVQ      R11, -8(DI)(R10*8)
+	MOVL      20(SP), R10
+	MOVQ      40(DX), R11
+	ADDQ      R11, (DI)(R10*8)
+	MOVQ      40(BX), R11
+	ADDQ      R11, 8(DI)(R10*8)
+	MOVQ      40(AX), R11
+	ADDQ      R11, 16(DI)(R10*8)
+	MOVL      20(SI), R11
+	MOVQ      R11, -8(DI)(R10*8)
+	MOVL      24(SP), R10
+	MOVQ      48(DX), R11
+	ADDQ      R11, (DI)(R10*8)
+	MOVQ      48(BX), R11
+	ADDQ      R11, 8(DI)(R10*8)
+	MOVQ      48(AX), R11
+	ADDQ      R11, 16(DI)(R10*8)
+	MOVL      24(SI), R11
+	MOVQ      R11, -8(DI)(R10*8)
+	MOVL      28(SP), R10
+	MOVQ      56(DX), R11
+	ADDQ      R11, (DI)(R10*8)
+	MOVQ      56(BX), R11
+	ADDQ      R11, 8(DI)(R10*8)
+	MOVQ      56(AX), R11
+	ADDQ      R11, 16(DI)(R10*8)
+	MOVL      28(SI), R11
+	MOVQ      R11, -8(DI)(R10*8)
+	MOVL      32(SP), R10
+	MOVQ      64(DX), R11
+	ADDQ      R11, (DI)(R10*8)
+	MOVQ      64(BX), R11
+	ADDQ      R11, 8(DI)(R10*8)
+	MOVQ      64(AX), R11
+	ADDQ      R11, 16(DI)(R10*8)
+	MOVL      32(SI), R11
+	MOVQ      R11, -8(DI)(R10*8)
+	MOVL      36(SP), R10
+	MOVQ      72(DX), R11
+	ADDQ      R11, (DI)(R10*8)
+	MOVQ      72(BX), R11
+	ADDQ      R11, 8(DI)(R10*8)
+	MOVQ      72(AX), R11
+	ADDQ      R11, 16(DI)(R10*8)
+	MOVL      36(SI), R11
+	MOVQ      R11, -8(DI)(R10*8)
+	MOVL      40(SP), R10
+	MOVQ      80(DX), R11
+	ADDQ      R11, (DI)(R10*8)
+	MOVQ      80(BX), R11
+	ADDQ      R11, 8(DI)(R10*8)
+	MOVQ      80(AX), R11
+	ADDQ      R11, 16(DI)(R10*8)
+	MOVL      40(SI), R11
+	MOVQ      R11, -8(DI)(R10*8)
+	MOVL      44(SP), R10
+	MOVQ      88(DX), R11
+	ADDQ      R11, (DI)(R10*8)
+	MOVQ      88(BX), R11
+	ADDQ      R11, 8(DI)(R10*8)
+	MOVQ      88(AX), R11
+	ADDQ      R11, 16(DI)(R10*8)
+	MOVL      44(SI), R11
+	MOVQ      R11, -8(DI)(R10*8)
+	MOVL      48(SP), R10
+	MOVQ      96(DX), R11
+	ADDQ      R11, (DI)(R10*8)
+	MOVQ      96(BX), R11
+	ADDQ      R11, 8(DI)(R10*8)
+	MOVQ      96(AX), R11
+	ADDQ      R11, 16(DI)(R10*8)
+	MOVL      48(SI), R11
+	MOVQ      R11, -8(DI)(R10*8)
+	MOVL      52(SP), R10
+	MOVQ      104(DX), R11
+	ADDQ      R11, (DI)(R10*8)
+	MOVQ      104(BX), R11
+	ADDQ      R11, 8(DI)(R10*8)
+	MOVQ      104(AX), R11
+	ADDQ      R11, 16(DI)(R10*8)
+	MOVL      52(SI), R11
+	MOVQ      R11, -8(DI)(R10*8)
+	MOVL      56(SP), R10
+	MOVQ      112(DX), R11
+	ADDQ      R11, (DI)(R10*8)
+	MOVQ      112(BX), R11
+	ADDQ      R11, 8(DI)(R10*8)
+	MOVQ      112(AX), R11
+	ADDQ      R11, 16(DI)(R10*8)
+	MOVL      56(SI), R11
+	MOVQ      R11, -8(DI)(R10*8)
+	MOVL      60(SP), R10
+	MOVQ      120(DX), R11
+	ADDQ      R11, (DI)(R10*8)
+	MOVQ      120(BX), R11
+	ADDQ      R11, 8(DI)(R10*8)
+	MOVQ      120(AX), R11
+	ADDQ      R11, 16(DI)(R10*8)
+	MOVL      60(SI), R11
+	MOVQ      R11, -8(DI)(R10*8)
+	ADDQ      $0x00000040, CX
+	ADDQ      $0x00000080, DX
+	ADDQ      $0x00000080, BX
+	ADDQ      $0x00000080, AX
+	ADDQ      $0x00000040, SI
+	SUBQ      $0x00000010, R9
+	JG        loop
+
+done:
+	TESTL R8, R8
 	SETEQ R8
-	MOVB  R8, ret+48(FP)
+	MOVB  R8, ret+56(FP)
+	VZEROUPPER
 	RET
 
-// func addColumns4(words *int64, groups *uint32, n int, stride uint64, last uint64, columns *[8]*int64) bool
-TEXT ·addColumns4(SB), NOSPLIT, $0-49
-	MOVQ columns+40(FP), AX
-	MOVQ (AX), CX
-	MOVQ 8(AX), DX
-	MOVQ 16(AX), BX
-	MOVQ 24(AX), AX
-	MOVQ groups+8(FP), SI
-	MOVQ words+0(FP), R10
-	MOVQ stride+24(FP), R11
-	XORQ DI, DI
+// func addColumns4(words *int64, groups *uint32, slots *uint32, n int, stride uint64, last uint64, columns *[6]*int64) bool
+// Requires: AVX, AVX2
+TEXT ·addColumns4(SB), NOSPLIT, $64-57
+	MOVQ         columns+48(FP), AX
+	MOVQ         groups+8(FP), CX
+	MOVQ         (AX), DX
+	MOVQ         8(AX), BX
+	MOVQ         16(AX), SI
+	MOVQ         24(AX), AX
+	MOVQ         words+0(FP), DI
+	MOVQ         stride+32(FP), R8
+	VMOVQ        R8, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         $0x0000000000000001, R8
+	VMOVQ        R8, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         last+40(FP), R8
+	VMOVQ        R8, X2
+	VPBROADCASTD X2, Y2
+	MOVQ         n+24(FP), R9
 
 loop:
-	MOVL  (SI)(DI*4), R8
-	INCL  R8
-	CMPQ  R8, last+32(FP)
-	JA    done
-	IMULQ R11, R8
-	ADDQ  R10, R8
-	MOVQ  (CX)(DI*8), R9
-	ADDQ  R9, (R8)
-	MOVQ  (DX)(DI*8), R9
-	ADDQ  R9, 8(R8)
-	MOVQ  (BX)(DI*8), R9
-	ADDQ  R9, 16(R8)
-	MOVQ  (AX)(DI*8), R9
-	ADDQ  R9, 24(R8)
-	INCQ  DI
-	CMPQ  DI, n+16(FP)
-	JB    loop
+	VPADDD    (CX), Y1, Y3
+	VPMAXUD   Y2, Y3, Y4
+	VPCMPEQD  Y2, Y4, Y4
+	VPMOVMSKB Y4, R8
+	INCL      R8
+	JNZ       done
+	VPMULLD   Y0, Y3, Y3
+	VMOVDQU   Y3, (SP)
+	VPADDD    32(CX), Y1, Y3
+	VPMAXUD   Y2, Y3, Y4
+	VPCMPEQD  Y2, Y4, Y4
+	VPMOVMSKB Y4, R8
+	INCL      R8
+	JNZ       done
+	VPMULLD   Y0, Y3, Y3
+	VMOVDQU   Y3, 32(SP)
+	MOVL      (SP), R10
+	MOVQ      (DX), R11
+	ADDQ      R11, (DI)(R10*8)
+	MOVQ      (BX), R11
+	ADDQ      R11, 8(DI)(R10*8)
+	MOVQ      (SI), R11
+	ADDQ      R11, 16(DI)(R10*8)
+	MOVQ      (AX), R11
+	ADDQ      R11, 24(DI)(R10*8)
+	MOVL      4(SP), R10
+	MOVQ      8(DX), R11
+	ADDQ      R11, (DI)(R10*8)
+	MOVQ      8(BX), R11
+	ADDQ      R11, 8(DI)(R10*8)
+	MOVQ      8(SI), R11
+	ADDQ      R11, 16(DI)(R10*8)
+	MOVQ      8(AX), R11
+	ADDQ      R11, 24(DI)(R10*8)
+	MOVL      8(SP), R10
+	MOVQ      16(DX), R11
+	ADDQ      R11, (DI)(R10*8)
+	MOVQ      16(BX), R11
+	ADDQ      R11, 8(DI)(R10*8)
+	MOVQ      16(SI), R11
+	ADDQ      R11, 16(DI)(R10*8)
+	MOVQ      16(AX), R11
+	ADDQ      R11, 24(DI)(R10*8)
+	MOVL      12(SP), R10
+	MOVQ      24(DX), R11
+	ADDQ      R11, (DI)(R10*8)
+	MOVQ      24(BX), R11
+	ADDQ      R11, 8(DI)(R10*8)
+	MOVQ      24(SI), R11
+	ADDQ      R11, 16(DI)(R10*8)
+	MOVQ      24(AX), R11
+	ADDQ      R11, 24(DI)(R10*8)
+	MOVL      16(SP), R10
+	MOVQ      32(DX), R11
+	ADDQ      R11, (DI)(R10*8)
+	MOVQ      32(BX), R11
+	ADDQ      R11, 8(DI)(R10*8)
+	MOVQ      32(SI), R11
+	ADDQ      R11, 16(DI)(R10*8)
+	MOVQ      32(AX), R11
+	ADDQ      R11, 24(DI)(R10*8)
+	MOVL      20(SP), R10
+	MOVQ      40(DX), R11
+	ADDQ      R11, (DI)(R10*8)
+	MOVQ      40(BX), R11
+	ADDQ      R11, 8(DI)(R10*8)
+	MOVQ      40(SI), R11
+	ADDQ      R11, 16(DI)(R10*8)
+	MOVQ      40(AX), R11
+	ADDQ      R11, 24(DI)(R10*8)
+	MOVL      24(SP), R10
+	MOVQ      48(DX), R11
+	ADDQ      R11, (DI)(R10*8)
+	MOVQ      48(BX), R11
+	ADDQ      R11, 8(DI)(R10*8)
+	MOVQ      48(SI), R11
+	ADDQ      R11, 16(DI)(R10*8)
+	MOVQ      48(AX), R11
+	ADDQ      R11, 24(DI)(R10*8)
+	MOVL      28(SP), R10
+	MOVQ      56(DX), R11
+	ADDQ      R11, (DI)(R10*8)
+	MOVQ      56(BX), R11
+	ADDQ      R11, 8(DI)(R10*8)
+	MOVQ      56(SI), R11
+	ADDQ      R11, 16(DI)(R10*8)
+	MOVQ      56(AX), R11
+	ADDQ      R11, 24(DI)(R10*8)
+	MOVL      32(SP), R10
+	MOVQ      64(DX), R11
+	ADDQ      R11, (DI)(R10*8)
+	MOVQ      64(BX), R11
+	ADDQ      R11, 8(DI)(R10*8)
+	MOVQ      64(SI), R11
+	ADDQ      R11, 16(DI)(R10*8)
+	MOVQ      64(AX), R11
+	ADDQ      R11, 24(DI)(R10*8)
+	MOVL      36(SP), R10
+	MOVQ      72(DX), R11
+	ADDQ      R11, (DI)(R10*8)
+	MOVQ      72(BX), R11
+	ADDQ      R11, 8(DI)(R10*8)
+	MOVQ      72(SI), R11
+	ADDQ      R11, 16(DI)(R10*8)
+	MOVQ      72(AX), R11
+	ADDQ      R11, 24(DI)(R10*8)
+	MOVL      40(SP), R10
+	MOVQ      80(DX), R11
+	ADDQ      R11, (DI)(R10*8)
+	MOVQ      80(BX), R11
+	ADDQ      R11, 8(DI)(R10*8)
+	MOVQ      80(SI), R11
+	ADDQ      R11, 16(DI)(R10*8)
+	MOVQ      80(AX), R11
+	ADDQ      R11, 24(DI)(R10*8)
+	MOVL      44(SP), R10
+	MOVQ      88(DX), R11
+	ADDQ      R11, (DI)(R10*8)
+	MOVQ      88(BX), R11
+	ADDQ      R11, 8(DI)(R10*8)
+	MOVQ      88(SI), R11
+	ADDQ      R11, 16(DI)(R10*8)
+	MOVQ      88(AX), R11
+	ADDQ      R11, 24(DI)(R10*8)
+	MOVL      48(SP), R10
+	MOVQ      96(DX), R11
+	ADDQ      R11, (DI)(R10*8)
+	MOVQ      96(BX), R11
+	ADDQ      R11, 8(DI)(R10*8)
+	MOVQ      96(SI), R11
+	ADDQ      R11, 16(DI)(R10*8)
+	MOVQ      96(AX), R11
+	ADDQ      R11, 24(DI)(R10*8)
+	MOVL      52(SP), R10
+	MOVQ      104(DX), R11
+	ADDQ      R11, (DI)(R10*8)
+	MOVQ      104(BX), R11
+	ADDQ      R11, 8(DI)(R10*8)
+	MOVQ      104(SI), R11
+	ADDQ      R11, 16(DI)(R10*8)
+	MOVQ      104(AX), R11
+	ADDQ      R11, 24(DI)(R10*8)
+	MOVL      56(SP), R10
+	MOVQ      112(DX), R11
+	ADDQ      R11, (DI)(R10*8)
+	MOVQ      112(BX), R11
+	ADDQ      R11, 8(DI)(R10*8)
+	MOVQ      112(SI), R11
+	ADDQ      R11, 16(DI)(R10*8)
+	MOVQ      112(AX), R11
+	ADDQ      R11, 24(DI)(R10*8)
+	MOVL      60(SP), R10
+	MOVQ      120(DX), R11
+	ADDQ      R11, (DI)(R10*8)
+	MOVQ      120(BX), R11
+	ADDQ      R11, 8(DI)(R10*8)
+	MOVQ      120(SI), R11
+	ADDQ      R11, 16(DI)(R10*8)
+	MOVQ      120(AX), R11
+	ADDQ      R11, 24(DI)(R10*8)
+	ADDQ      $0x00000040, CX
+	ADDQ      $0x00000080, DX
+	ADDQ      $0x00000080, BX
+	ADDQ      $0x00000080, SI
+	ADDQ      $0x00000080, AX
+	SUBQ      $0x00000010, R9
+	JG        loop
 
 done:
+	TESTL R8, R8
+	SETEQ R8
+	MOVB  R8, ret+56(FP)
+	VZEROUPPER
+	RET
+
+// func addColumnsAndWitness4(words *int64, groups *uint32, slots *uint32, n int, stride uint64, last uint64, columns *[6]*int64) bool
+// Requires: AVX, AVX2
+TEXT ·addColumnsAndWitness4(SB), NOSPLIT, $64-57
+	MOVQ         columns+48(FP), AX
+	MOVQ         groups+8(FP), CX
+	MOVQ         (AX), DX
+	MOVQ         8(AX), BX
+	MOVQ         16(AX), SI
+	MOVQ         24(AX), AX
+	MOVQ         slots+16(FP), DI
+	MOVQ         words+0(FP), R8
+	MOVQ         stride+32(FP), R9
+	VMOVQ        R9, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         $0x0000000000000001, R9
+	VMOVQ        R9, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         last+40(FP), R9
+	VMOVQ        R9, X2
+	VPBROADCASTD X2, Y2
+	MOVQ         n+24(FP), R10
+
+loop:
+	VPADDD    (CX), Y1, Y3
+	VPMAXUD   Y2, Y3, Y4
+	VPCMPEQD  Y2, Y4, Y4
+	VPMOVMSKB Y4, R9
+	INCL      R9
+	JNZ       done
+	VPMULLD   Y0, Y3, Y3
+	VMOVDQU   Y3, (SP)
+	VPADDD    32(CX), Y1, Y3
+	VPMAXUD   Y2, Y3, Y4
+	VPCMPEQD  Y2, Y4, Y4
+	VPMOVMSKB Y4, R9
+	INCL      R9
+	JNZ       done
+	VPMULLD   Y0, Y3, Y3
+	VMOVDQU   Y3, 32(SP)
+	MOVL      (SP), R11
+	MOVQ      (DX), R12
+	ADDQ      R12, (R8)(R11*8)
+	MOVQ      (BX), R12
+	ADDQ      R12, 8(R8)(R11*8)
+	MOVQ      (SI), R12
+	ADDQ      R12, 16(R8)(R11*8)
+	MOVQ      (AX), R12
+	ADDQ      R12, 24(R8)(R11*8)
+	MOVL      (DI), R12
+	MOVQ      R12, -8(R8)(R11*8)
+	MOVL      4(SP), R11
+	MOVQ      8(DX), R12
+	ADDQ      R12, (R8)(R11*8)
+	MOVQ      8(BX), R12
+	ADDQ      R12, 8(R8)(R11*8)
+	MOVQ      8(SI), R12
+	ADDQ      R12, 16(R8)(R11*8)
+	MOVQ      8(AX), R12
+	ADDQ      R12, 24(R8)(R11*8)
+	MOVL      4(DI), R12
+	MOVQ      R12, -8(R8)(R11*8)
+	MOVL      8(SP), R11
+	MOVQ      16(DX), R12
+	ADDQ      R12, (R8)(R11*8)
+	MOVQ      16(BX), R12
+	ADDQ      R12, 8(R8)(R11*8)
+	MOVQ      16(SI), R12
+	ADDQ      R12, 16(R8)(R11*8)
+	MOVQ      16(AX), R12
+	ADDQ      R12, 24(R8)(R11*8)
+	MOVL      8(DI), R12
+	MOVQ      R12, -8(R8)(R11*8)
+	MOVL      12(SP), R11
+	MOVQ      24(DX), R12
+	ADDQ      R12, (R8)(R11*8)
+	MOVQ      24(BX), R12
+	ADDQ      R12, 8(R8)(R11*8)
+	MOVQ      24(SI), R12
+	ADDQ      R12, 16(R8)(R11*8)
+	MOVQ      24(AX), R12
+	ADDQ      R12, 24(R8)(R11*8)
+	MOVL      12(DI), R12
+	MOVQ      R12, -8(R8)(R11*8)
+	MOVL      16(SP), R11
+	MOVQ      32(DX), R12
+	ADDQ      R12, (R8)(R11*8)
+	MOVQ      32(BX), R12
+	ADDQ      R12, 8(R8)(R11*8)
+	MOVQ      32(SI), R12
+	ADDQ      R12, 16(R8)(R11*8)
+	MOVQ      32(AX), R12
+	ADDQ      R12, 24(R8)(R11*8)
+	MOVL      16(DI), R12
+	MOVQ      R12, -8(R8)(R11*8)
+	MOVL      20(SP), R11
+	MOVQ      40(DX), R12
+	ADDQ      R12, (R8)(R11*8)
+	MOVQ      40(BX), R12
+	ADDQ      R12, 8(R8)(R11*8)
+	MOVQ      40(SI), R12
+	ADDQ      R12, 16(R8)(R11*8)
+	MOVQ      40(AX), R12
+	ADDQ      R12, 24(R8)(R11*8)
+	MOVL      20(DI), R12
+	MOVQ      R12, -8(R8)(R11*8)
+	MOVL      24(SP), R11
+	MOVQ      48(DX), R12
+	ADDQ      R12, (R8)(R11*8)
+	MOVQ      48(BX), R12
+	ADDQ      R12, 8(R8)(R11*8)
+	MOVQ      48(SI), R12
+	ADDQ      R12, 16(R8)(R11*8)
+	MOVQ      48(AX), R12
+	ADDQ      R12, 24(R8)(R11*8)
+	MOVL      24(DI), R12
+	MOVQ      R12, -8(R8)(R11*8)
+	MOVL      28(SP), R11
+	MOVQ      56(DX), R12
+	ADDQ      R12, (R8)(R11*8)
+	MOVQ      56(BX), R12
+	ADDQ      R12, 8(R8)(R11*8)
+	MOVQ      56(SI), R12
+	ADDQ      R12, 16(R8)(R11*8)
+	MOVQ      56(AX), R12
+	ADDQ      R12, 24(R8)(R11*8)
+	MOVL      28(DI), R12
+	MOVQ      R12, -8(R8)(R11*8)
+	MOVL      32(SP), R11
+	MOVQ      64(DX), R12
+	ADDQ      R12, (R8)(R11*8)
+	MOVQ      64(BX), R12
+	ADDQ      R12, 8(R8)(R11*8)
+	MOVQ      64(SI), R12
+	ADDQ      R12, 16(R8)(R11*8)
+	MOVQ      64(AX), R12
+	ADDQ      R12, 24(R8)(R11*8)
+	MOVL      32(DI), R12
+	MOVQ      R12, -8(R8)(R11*8)
+	MOVL      36(SP), R11
+	MOVQ      72(DX), R12
+	ADDQ      R12, (R8)(R11*8)
+	MOVQ      72(BX), R12
+	ADDQ      R12, 8(R8)(R11*8)
+	MOVQ      72(SI), R12
+	ADDQ      R12, 16(R8)(R11*8)
+	MOVQ      72(AX), R12
+	ADDQ      R12, 24(R8)(R11*8)
+	MOVL      36(DI), R12
+	MOVQ      R12, -8(R8)(R11*8)
+	MOVL      40(SP), R11
+	MOVQ      80(DX), R12
+	ADDQ      R12, (R8)(R11*8)
+	MOVQ      80(BX), R12
+	ADDQ      R12, 8(R8)(R11*8)
+	MOVQ      80(SI), R12
+	ADDQ      R12, 16(R8)(R11*8)
+	MOVQ      80(AX), R12
+	ADDQ      R12, 24(R8)(R11*8)
+	MOVL      40(DI), R12
+	MOVQ      R12, -8(R8)(R11*8)
+	MOVL      44(SP), R11
+	MOVQ      88(DX), R12
+	ADDQ      R12, (R8)(R11*8)
+	MOVQ      88(BX), R12
+	ADDQ      R12, 8(R8)(R11*8)
+	MOVQ      88(SI), R12
+	ADDQ      R12, 16(R8)(R11*8)
+	MOVQ      88(AX), R12
+	ADDQ      R12, 24(R8)(R11*8)
+	MOVL      44(DI), R12
+	MOVQ      R12, -8(R8)(R11*8)
+	MOVL      48(SP), R11
+	MOVQ      96(DX), R12
+	ADDQ      R12, (R8)(R11*8)
+	MOVQ      96(BX), R12
+	ADDQ      R12, 8(R8)(R11*8)
+	MOVQ      96(SI), R12
+	ADDQ      R12, 16(R8)(R11*8)
+	MOVQ      96(AX), R12
+	ADDQ      R12, 24(R8)(R11*8)
+	MOVL      48(DI), R12
+	MOVQ      R12, -8(R8)(R11*8)
+	MOVL      52(SP), R11
+	MOVQ      104(DX), R12
+	ADDQ      R12, (R8)(R11*8)
+	MOVQ      104(BX), R12
+	ADDQ      R12, 8(R8)(R11*8)
+	MOVQ      104(SI), R12
+	ADDQ      R12, 16(R8)(R11*8)
+	MOVQ      104(AX), R12
+	ADDQ      R12, 24(R8)(R11*8)
+	MOVL      52(DI), R12
+	MOVQ      R12, -8(R8)(R11*8)
+	MOVL      56(SP), R11
+	MOVQ      112(DX), R12
+	ADDQ      R12, (R8)(R11*8)
+	MOVQ      112(BX), R12
+	ADDQ      R12, 8(R8)(R11*8)
+	MOVQ      112(SI), R12
+	ADDQ      R12, 16(R8)(R11*8)
+	MOVQ      112(AX), R12
+	ADDQ      R12, 24(R8)(R11*8)
+	MOVL      56(DI), R12
+	MOVQ      R12, -8(R8)(R11*8)
+	MOVL      60(SP), R11
+	MOVQ      120(DX), R12
+	ADDQ      R12, (R8)(R11*8)
+	MOVQ      120(BX), R12
+	ADDQ      R12, 8(R8)(R11*8)
+	MOVQ      120(SI), R12
+	ADDQ      R12, 16(R8)(R11*8)
+	MOVQ      120(AX), R12
+	ADDQ      R12, 24(R8)(R11*8)
+	MOVL      60(DI), R12
+	MOVQ      R12, -8(R8)(R11*8)
+	ADDQ      $0x00000040, CX
+	ADDQ      $0x00000080, DX
+	ADDQ      $0x00000080, BX
+	ADDQ      $0x00000080, SI
+	ADDQ      $0x00000080, AX
+	ADDQ      $0x00000040, DI
+	SUBQ      $0x00000010, R10
+	JG        loop
+
+done:
+	TESTL R9, R9
 	SETEQ R9
-	MOVB  R9, ret+48(FP)
+	MOVB  R9, ret+56(FP)
+	VZEROUPPER
 	RET
 
-// func addColumns5(words *int64, groups *uint32, n int, stride uint64, last uint64, columns *[8]*int64) bool
-TEXT ·addColumns5(SB), NOSPLIT, $0-49
-	MOVQ columns+40(FP), AX
-	MOVQ (AX), CX
-	MOVQ 8(AX), DX
-	MOVQ 16(AX), BX
-	MOVQ 24(AX), SI
-	MOVQ 32(AX), AX
-	MOVQ groups+8(FP), DI
-	MOVQ words+0(FP), R11
-	MOVQ stride+24(FP), R12
-	XORQ R8, R8
+// func addColumns5(words *int64, groups *uint32, slots *uint32, n int, stride uint64, last uint64, columns *[6]*int64) bool
+// Requires: AVX, AVX2
+TEXT ·addColumns5(SB), NOSPLIT, $64-57
+	MOVQ         columns+48(FP), AX
+	MOVQ         groups+8(FP), CX
+	MOVQ         (AX), DX
+	MOVQ         8(AX), BX
+	MOVQ         16(AX), SI
+	MOVQ         24(AX), DI
+	MOVQ         32(AX), AX
+	MOVQ         words+0(FP), R8
+	MOVQ         stride+32(FP), R9
+	VMOVQ        R9, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         $0x0000000000000001, R9
+	VMOVQ        R9, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         last+40(FP), R9
+	VMOVQ        R9, X2
+	VPBROADCASTD X2, Y2
+	MOVQ         n+24(FP), R10
 
 loop:
-	MOVL  (DI)(R8*4), R9
-	INCL  R9
-	CMPQ  R9, last+32(FP)
-	JA    done
-	IMULQ R12, R9
-	ADDQ  R11, R9
-	MOVQ  (CX)(R8*8), R10
-	ADDQ  R10, (R9)
-	MOVQ  (DX)(R8*8), R10
-	ADDQ  R10, 8(R9)
-	MOVQ  (BX)(R8*8), R10
-	ADDQ  R10, 16(R9)
-	MOVQ  (SI)(R8*8), R10
-	ADDQ  R10, 24(R9)
-	MOVQ  (AX)(R8*8), R10
-	ADDQ  R10, 32(R9)
-	INCQ  R8
-	CMPQ  R8, n+16(FP)
-	JB    loop
+	VPADDD    (CX), Y1, Y3
+	VPMAXUD   Y2, Y3, Y4
+	VPCMPEQD  Y2, Y4, Y4
+	VPMOVMSKB Y4, R9
+	INCL      R9
+	JNZ       done
+	VPMULLD   Y0, Y3, Y3
+	VMOVDQU   Y3, (SP)
+	VPADDD    32(CX), Y1, Y3
+	VPMAXUD   Y2, Y3, Y4
+	VPCMPEQD  Y2, Y4, Y4
+	VPMOVMSKB Y4, R9
+	INCL      R9
+	JNZ       done
+	VPMULLD   Y0, Y3, Y3
+	VMOVDQU   Y3, 32(SP)
+	MOVL      (SP), R11
+	MOVQ      (DX), R12
+	ADDQ      R12, (R8)(R11*8)
+	MOVQ      (BX), R12
+	ADDQ      R12, 8(R8)(R11*8)
+	MOVQ      (SI), R12
+	ADDQ      R12, 16(R8)(R11*8)
+	MOVQ      (DI), R12
+	ADDQ      R12, 24(R8)(R11*8)
+	MOVQ      (AX), R12
+	ADDQ      R12, 32(R8)(R11*8)
+	MOVL      4(SP), R11
+	MOVQ      8(DX), R12
+	ADDQ      R12, (R8)(R11*8)
+	MOVQ      8(BX), R12
+	ADDQ      R12, 8(R8)(R11*8)
+	MOVQ      8(SI), R12
+	ADDQ      R12, 16(R8)(R11*8)
+	MOVQ      8(DI), R12
+	ADDQ      R12, 24(R8)(R11*8)
+	MOVQ      8(AX), R12
+	ADDQ      R12, 32(R8)(R11*8)
+	MOVL      8(SP), R11
+	MOVQ      16(DX), R12
+	ADDQ      R12, (R8)(R11*8)
+	MOVQ      16(BX), R12
+	ADDQ      R12, 8(R8)(R11*8)
+	MOVQ      16(SI), R12
+	ADDQ      R12, 16(R8)(R11*8)
+	MOVQ      16(DI), R12
+	ADDQ      R12, 24(R8)(R11*8)
+	MOVQ      16(AX), R12
+	ADDQ      R12, 32(R8)(R11*8)
+	MOVL      12(SP), R11
+	MOVQ      24(DX), R12
+	ADDQ      R12, (R8)(R11*8)
+	MOVQ      24(BX), R12
+	ADDQ      R12, 8(R8)(R11*8)
+	MOVQ      24(SI), R12
+	ADDQ      R12, 16(R8)(R11*8)
+	MOVQ      24(DI), R12
+	ADDQ      R12, 24(R8)(R11*8)
+	MOVQ      24(AX), R12
+	ADDQ      R12, 32(R8)(R11*8)
+	MOVL      16(SP), R11
+	MOVQ      32(DX), R12
+	ADDQ      R12, (R8)(R11*8)
+	MOVQ      32(BX), R12
+	ADDQ      R12, 8(R8)(R11*8)
+	MOVQ      32(SI), R12
+	ADDQ      R12, 16(R8)(R11*8)
+	MOVQ      32(DI), R12
+	ADDQ      R12, 24(R8)(R11*8)
+	MOVQ      32(AX), R12
+	ADDQ      R12, 32(R8)(R11*8)
+	MOVL      20(SP), R11
+	MOVQ      40(DX), R12
+	ADDQ      R12, (R8)(R11*8)
+	MOVQ      40(BX), R12
+	ADDQ      R12, 8(R8)(R11*8)
+	MOVQ      40(SI), R12
+	ADDQ      R12, 16(R8)(R11*8)
+	MOVQ      40(DI), R12
+	ADDQ      R12, 24(R8)(R11*8)
+	MOVQ      40(AX), R12
+	ADDQ      R12, 32(R8)(R11*8)
+	MOVL      24(SP), R11
+	MOVQ      48(DX), R12
+	ADDQ      R12, (R8)(R11*8)
+	MOVQ      48(BX), R12
+	ADDQ      R12, 8(R8)(R11*8)
+	MOVQ      48(SI), R12
+	ADDQ      R12, 16(R8)(R11*8)
+	MOVQ      48(DI), R12
+	ADDQ      R12, 24(R8)(R11*8)
+	MOVQ      48(AX), R12
+	ADDQ      R12, 32(R8)(R11*8)
+	MOVL      28(SP), R11
+	MOVQ      56(DX), R12
+	ADDQ      R12, (R8)(R11*8)
+	MOVQ      56(BX), R12
+	ADDQ      R12, 8(R8)(R11*8)
+	MOVQ      56(SI), R12
+	ADDQ      R12, 16(R8)(R11*8)
+	MOVQ      56(DI), R12
+	ADDQ      R12, 24(R8)(R11*8)
+	MOVQ      56(AX), R12
+	ADDQ      R12, 32(R8)(R11*8)
+	MOVL      32(SP), R11
+	MOVQ      64(DX), R12
+	ADDQ      R12, (R8)(R11*8)
+	MOVQ      64(BX), R12
+	ADDQ      R12, 8(R8)(R11*8)
+	MOVQ      64(SI), R12
+	ADDQ      R12, 16(R8)(R11*8)
+	MOVQ      64(DI), R12
+	ADDQ      R12, 24(R8)(R11*8)
+	MOVQ      64(AX), R12
+	ADDQ      R12, 32(R8)(R11*8)
+	MOVL      36(SP), R11
+	MOVQ      72(DX), R12
+	ADDQ      R12, (R8)(R11*8)
+	MOVQ      72(BX), R12
+	ADDQ      R12, 8(R8)(R11*8)
+	MOVQ      72(SI), R12
+	ADDQ      R12, 16(R8)(R11*8)
+	MOVQ      72(DI), R12
+	ADDQ      R12, 24(R8)(R11*8)
+	MOVQ      72(AX), R12
+	ADDQ      R12, 32(R8)(R11*8)
+	MOVL      40(SP), R11
+	MOVQ      80(DX), R12
+	ADDQ      R12, (R8)(R11*8)
+	MOVQ      80(BX), R12
+	ADDQ      R12, 8(R8)(R11*8)
+	MOVQ      80(SI), R12
+	ADDQ      R12, 16(R8)(R11*8)
+	MOVQ      80(DI), R12
+	ADDQ      R12, 24(R8)(R11*8)
+	MOVQ      80(AX), R12
+	ADDQ      R12, 32(R8)(R11*8)
+	MOVL      44(SP), R11
+	MOVQ      88(DX), R12
+	ADDQ      R12, (R8)(R11*8)
+	MOVQ      88(BX), R12
+	ADDQ      R12, 8(R8)(R11*8)
+	MOVQ      88(SI), R12
+	ADDQ      R12, 16(R8)(R11*8)
+	MOVQ      88(DI), R12
+	ADDQ      R12, 24(R8)(R11*8)
+	MOVQ      88(AX), R12
+	ADDQ      R12, 32(R8)(R11*8)
+	MOVL      48(SP), R11
+	MOVQ      96(DX), R12
+	ADDQ      R12, (R8)(R11*8)
+	MOVQ      96(BX), R12
+	ADDQ      R12, 8(R8)(R11*8)
+	MOVQ      96(SI), R12
+	ADDQ      R12, 16(R8)(R11*8)
+	MOVQ      96(DI), R12
+	ADDQ      R12, 24(R8)(R11*8)
+	MOVQ      96(AX), R12
+	ADDQ      R12, 32(R8)(R11*8)
+	MOVL      52(SP), R11
+	MOVQ      104(DX), R12
+	ADDQ      R12, (R8)(R11*8)
+	MOVQ      104(BX), R12
+	ADDQ      R12, 8(R8)(R11*8)
+	MOVQ      104(SI), R12
+	ADDQ      R12, 16(R8)(R11*8)
+	MOVQ      104(DI), R12
+	ADDQ      R12, 24(R8)(R11*8)
+	MOVQ      104(AX), R12
+	ADDQ      R12, 32(R8)(R11*8)
+	MOVL      56(SP), R11
+	MOVQ      112(DX), R12
+	ADDQ      R12, (R8)(R11*8)
+	MOVQ      112(BX), R12
+	ADDQ      R12, 8(R8)(R11*8)
+	MOVQ      112(SI), R12
+	ADDQ      R12, 16(R8)(R11*8)
+	MOVQ      112(DI), R12
+	ADDQ      R12, 24(R8)(R11*8)
+	MOVQ      112(AX), R12
+	ADDQ      R12, 32(R8)(R11*8)
+	MOVL      60(SP), R11
+	MOVQ      120(DX), R12
+	ADDQ      R12, (R8)(R11*8)
+	MOVQ      120(BX), R12
+	ADDQ      R12, 8(R8)(R11*8)
+	MOVQ      120(SI), R12
+	ADDQ      R12, 16(R8)(R11*8)
+	MOVQ      120(DI), R12
+	ADDQ      R12, 24(R8)(R11*8)
+	MOVQ      120(AX), R12
+	ADDQ      R12, 32(R8)(R11*8)
+	ADDQ      $0x00000040, CX
+	ADDQ      $0x00000080, DX
+	ADDQ      $0x00000080, BX
+	ADDQ      $0x00000080, SI
+	ADDQ      $0x00000080, DI
+	ADDQ      $0x00000080, AX
+	SUBQ      $0x00000010, R10
+	JG        loop
 
 done:
+	TESTL R9, R9
+	SETEQ R9
+	MOVB  R9, ret+56(FP)
+	VZEROUPPER
+	RET
+
+// func addColumnsAndWitness5(words *int64, groups *uint32, slots *uint32, n int, stride uint64, last uint64, columns *[6]*int64) bool
+// Requires: AVX, AVX2
+TEXT ·addColumnsAndWitness5(SB), NOSPLIT, $64-57
+	MOVQ         columns+48(FP), AX
+	MOVQ         groups+8(FP), CX
+	MOVQ         (AX), DX
+	MOVQ         8(AX), BX
+	MOVQ         16(AX), SI
+	MOVQ         24(AX), DI
+	MOVQ         32(AX), AX
+	MOVQ         slots+16(FP), R8
+	MOVQ         words+0(FP), R9
+	MOVQ         stride+32(FP), R10
+	VMOVQ        R10, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         $0x0000000000000001, R10
+	VMOVQ        R10, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         last+40(FP), R10
+	VMOVQ        R10, X2
+	VPBROADCASTD X2, Y2
+	MOVQ         n+24(FP), R11
+
+loop:
+	VPADDD    (CX), Y1, Y3
+	VPMAXUD   Y2, Y3, Y4
+	VPCMPEQD  Y2, Y4, Y4
+	VPMOVMSKB Y4, R10
+	INCL      R10
+	JNZ       done
+	VPMULLD   Y0, Y3, Y3
+	VMOVDQU   Y3, (SP)
+	VPADDD    32(CX), Y1, Y3
+	VPMAXUD   Y2, Y3, Y4
+	VPCMPEQD  Y2, Y4, Y4
+	VPMOVMSKB Y4, R10
+	INCL      R10
+	JNZ       done
+	VPMULLD   Y0, Y3, Y3
+	VMOVDQU   Y3, 32(SP)
+	MOVL      (SP), R12
+	MOVQ      (DX), R13
+	ADDQ      R13, (R9)(R12*8)
+	MOVQ      (BX), R13
+	ADDQ      R13, 8(R9)(R12*8)
+	MOVQ      (SI), R13
+	ADDQ      R13, 16(R9)(R12*8)
+	MOVQ      (DI), R13
+	ADDQ      R13, 24(R9)(R12*8)
+	MOVQ      (AX), R13
+	ADDQ      R13, 32(R9)(R12*8)
+	MOVL      (R8), R13
+	MOVQ      R13, -8(R9)(R12*8)
+	MOVL      4(SP), R12
+	MOVQ      8(DX), R13
+	ADDQ      R13, (R9)(R12*8)
+	MOVQ      8(BX), R13
+	ADDQ      R13, 8(R9)(R12*8)
+	MOVQ      8(SI), R13
+	ADDQ      R13, 16(R9)(R12*8)
+	MOVQ      8(DI), R13
+	ADDQ      R13, 24(R9)(R12*8)
+	MOVQ      8(AX), R13
+	ADDQ      R13, 32(R9)(R12*8)
+	MOVL      4(R8), R13
+	MOVQ      R13, -8(R9)(R12*8)
+	MOVL      8(SP), R12
+	MOVQ      16(DX), R13
+	ADDQ      R13, (R9)(R12*8)
+	MOVQ      16(BX), R13
+	ADDQ      R13, 8(R9)(R12*8)
+	MOVQ      16(SI), R13
+	ADDQ      R13, 16(R9)(R12*8)
+	MOVQ      16(DI), R13
+	ADDQ      R13, 24(R9)(R12*8)
+	MOVQ      16(AX), R13
+	ADDQ      R13, 32(R9)(R12*8)
+	MOVL      8(R8), R13
+	MOVQ      R13, -8(R9)(R12*8)
+	MOVL      12(SP), R12
+	MOVQ      24(DX), R13
+	ADDQ      R13, (R9)(R12*8)
+	MOVQ      24(BX), R13
+	ADDQ      R13, 8(R9)(R12*8)
+	MOVQ      24(SI), R13
+	ADDQ      R13, 16(R9)(R12*8)
+	MOVQ      24(DI), R13
+	ADDQ      R13, 24(R9)(R12*8)
+	MOVQ      24(AX), R13
+	ADDQ      R13, 32(R9)(R12*8)
+	MOVL      12(R8), R13
+	MOVQ      R13, -8(R9)(R12*8)
+	MOVL      16(SP), R12
+	MOVQ      32(DX), R13
+	ADDQ      R13, (R9)(R12*8)
+	MOVQ      32(BX), R13
+	ADDQ      R13, 8(R9)(R12*8)
+	MOVQ      32(SI), R13
+	ADDQ      R13, 16(R9)(R12*8)
+	MOVQ      32(DI), R13
+	ADDQ      R13, 24(R9)(R12*8)
+	MOVQ      32(AX), R13
+	ADDQ      R13, 32(R9)(R12*8)
+	MOVL      16(R8), R13
+	MOVQ      R13, -8(R9)(R12*8)
+	MOVL      20(SP), R12
+	MOVQ      40(DX), R13
+	ADDQ      R13, (R9)(R12*8)
+	MOVQ      40(BX), R13
+	ADDQ      R13, 8(R9)(R12*8)
+	MOVQ      40(SI), R13
+	ADDQ      R13, 16(R9)(R12*8)
+	MOVQ      40(DI), R13
+	ADDQ      R13, 24(R9)(R12*8)
+	MOVQ      40(AX), R13
+	ADDQ      R13, 32(R9)(R12*8)
+	MOVL      20(R8), R13
+	MOVQ      R13, -8(R9)(R12*8)
+	MOVL      24(SP), R12
+	MOVQ      48(DX), R13
+	ADDQ      R13, (R9)(R12*8)
+	MOVQ      48(BX), R13
+	ADDQ      R13, 8(R9)(R12*8)
+	MOVQ      48(SI), R13
+	ADDQ      R13, 16(R9)(R12*8)
+	MOVQ      48(DI), R13
+	ADDQ      R13, 24(R9)(R12*8)
+	MOVQ      48(AX), R13
+	ADDQ      R13, 32(R9)(R12*8)
+	MOVL      24(R8), R13
+	MOVQ      R13, -8(R9)(R12*8)
+	MOVL      28(SP), R12
+	MOVQ      56(DX), R13
+	ADDQ      R13, (R9)(R12*8)
+	MOVQ      56(BX), R13
+	ADDQ      R13, 8(R9)(R12*8)
+	MOVQ      56(SI), R13
+	ADDQ      R13, 16(R9)(R12*8)
+	MOVQ      56(DI), R13
+	ADDQ      R13, 24(R9)(R12*8)
+	MOVQ      56(AX), R13
+	ADDQ      R13, 32(R9)(R12*8)
+	MOVL      28(R8), R13
+	MOVQ      R13, -8(R9)(R12*8)
+	MOVL      32(SP), R12
+	MOVQ      64(DX), R13
+	ADDQ      R13, (R9)(R12*8)
+	MOVQ      64(BX), R13
+	ADDQ      R13, 8(R9)(R12*8)
+	MOVQ      64(SI), R13
+	ADDQ      R13, 16(R9)(R12*8)
+	MOVQ      64(DI), R13
+	ADDQ      R13, 24(R9)(R12*8)
+	MOVQ      64(AX), R13
+	ADDQ      R13, 32(R9)(R12*8)
+	MOVL      32(R8), R13
+	MOVQ      R13, -8(R9)(R12*8)
+	MOVL      36(SP), R12
+	MOVQ      72(DX), R13
+	ADDQ      R13, (R9)(R12*8)
+	MOVQ      72(BX), R13
+	ADDQ      R13, 8(R9)(R12*8)
+	MOVQ      72(SI), R13
+	ADDQ      R13, 16(R9)(R12*8)
+	MOVQ      72(DI), R13
+	ADDQ      R13, 24(R9)(R12*8)
+	MOVQ      72(AX), R13
+	ADDQ      R13, 32(R9)(R12*8)
+	MOVL      36(R8), R13
+	MOVQ      R13, -8(R9)(R12*8)
+	MOVL      40(SP), R12
+	MOVQ      80(DX), R13
+	ADDQ      R13, (R9)(R12*8)
+	MOVQ      80(BX), R13
+	ADDQ      R13, 8(R9)(R12*8)
+	MOVQ      80(SI), R13
+	ADDQ      R13, 16(R9)(R12*8)
+	MOVQ      80(DI), R13
+	ADDQ      R13, 24(R9)(R12*8)
+	MOVQ      80(AX), R13
+	ADDQ      R13, 32(R9)(R12*8)
+	MOVL      40(R8), R13
+	MOVQ      R13, -8(R9)(R12*8)
+	MOVL      44(SP), R12
+	MOVQ      88(DX), R13
+	ADDQ      R13, (R9)(R12*8)
+	MOVQ      88(BX), R13
+	ADDQ      R13, 8(R9)(R12*8)
+	MOVQ      88(SI), R13
+	ADDQ      R13, 16(R9)(R12*8)
+	MOVQ      88(DI), R13
+	ADDQ      R13, 24(R9)(R12*8)
+	MOVQ      88(AX), R13
+	ADDQ      R13, 32(R9)(R12*8)
+	MOVL      44(R8), R13
+	MOVQ      R13, -8(R9)(R12*8)
+	MOVL      48(SP), R12
+	MOVQ      96(DX), R13
+	ADDQ      R13, (R9)(R12*8)
+	MOVQ      96(BX), R13
+	ADDQ      R13, 8(R9)(R12*8)
+	MOVQ      96(SI), R13
+	ADDQ      R13, 16(R9)(R12*8)
+	MOVQ      96(DI), R13
+	ADDQ      R13, 24(R9)(R12*8)
+	MOVQ      96(AX), R13
+	ADDQ      R13, 32(R9)(R12*8)
+	MOVL      48(R8), R13
+	MOVQ      R13, -8(R9)(R12*8)
+	MOVL      52(SP), R12
+	MOVQ      104(DX), R13
+	ADDQ      R13, (R9)(R12*8)
+	MOVQ      104(BX), R13
+	ADDQ      R13, 8(R9)(R12*8)
+	MOVQ      104(SI), R13
+	ADDQ      R13, 16(R9)(R12*8)
+	MOVQ      104(DI), R13
+	ADDQ      R13, 24(R9)(R12*8)
+	MOVQ      104(AX), R13
+	ADDQ      R13, 32(R9)(R12*8)
+	MOVL      52(R8), R13
+	MOVQ      R13, -8(R9)(R12*8)
+	MOVL      56(SP), R12
+	MOVQ      112(DX), R13
+	ADDQ      R13, (R9)(R12*8)
+	MOVQ      112(BX), R13
+	ADDQ      R13, 8(R9)(R12*8)
+	MOVQ      112(SI), R13
+	ADDQ      R13, 16(R9)(R12*8)
+	MOVQ      112(DI), R13
+	ADDQ      R13, 24(R9)(R12*8)
+	MOVQ      112(AX), R13
+	ADDQ      R13, 32(R9)(R12*8)
+	MOVL      56(R8), R13
+	MOVQ      R13, -8(R9)(R12*8)
+	MOVL      60(SP), R12
+	MOVQ      120(DX), R13
+	ADDQ      R13, (R9)(R12*8)
+	MOVQ      120(BX), R13
+	ADDQ      R13, 8(R9)(R12*8)
+	MOVQ      120(SI), R13
+	ADDQ      R13, 16(R9)(R12*8)
+	MOVQ      120(DI), R13
+	ADDQ      R13, 24(R9)(R12*8)
+	MOVQ      120(AX), R13
+	ADDQ      R13, 32(R9)(R12*8)
+	MOVL      60(R8), R13
+	MOVQ      R13, -8(R9)(R12*8)
+	ADDQ      $0x00000040, CX
+	ADDQ      $0x00000080, DX
+	ADDQ      $0x00000080, BX
+	ADDQ      $0x00000080, SI
+	ADDQ      $0x00000080, DI
+	ADDQ      $0x00000080, AX
+	ADDQ      $0x00000040, R8
+	SUBQ      $0x00000010, R11
+	JG        loop
+
+done:
+	TESTL R10, R10
 	SETEQ R10
-	MOVB  R10, ret+48(FP)
+	MOVB  R10, ret+56(FP)
+	VZEROUPPER
 	RET
 
-// func addColumns6(words *int64, groups *uint32, n int, stride uint64, last uint64, columns *[8]*int64) bool
-TEXT ·addColumns6(SB), NOSPLIT, $0-49
-	MOVQ columns+40(FP), AX
-	MOVQ (AX), CX
-	MOVQ 8(AX), DX
-	MOVQ 16(AX), BX
-	MOVQ 24(AX), SI
-	MOVQ 32(AX), DI
-	MOVQ 40(AX), AX
-	MOVQ groups+8(FP), R8
-	MOVQ words+0(FP), R12
-	MOVQ stride+24(FP), R13
-	XORQ R9, R9
+// func addColumns6(words *int64, groups *uint32, slots *uint32, n int, stride uint64, last uint64, columns *[6]*int64) bool
+// Requires: AVX, AVX2
+TEXT ·addColumns6(SB), NOSPLIT, $64-57
+	MOVQ         columns+48(FP), AX
+	MOVQ         groups+8(FP), CX
+	MOVQ         (AX), DX
+	MOVQ         8(AX), BX
+	MOVQ         16(AX), SI
+	MOVQ         24(AX), DI
+	MOVQ         32(AX), R8
+	MOVQ         40(AX), AX
+	MOVQ         words+0(FP), R9
+	MOVQ         stride+32(FP), R10
+	VMOVQ        R10, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         $0x0000000000000001, R10
+	VMOVQ        R10, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         last+40(FP), R10
+	VMOVQ        R10, X2
+	VPBROADCASTD X2, Y2
+	MOVQ         n+24(FP), R11
 
 loop:
-	MOVL  (R8)(R9*4), R10
-	INCL  R10
-	CMPQ  R10, last+32(FP)
-	JA    done
-	IMULQ R13, R10
-	ADDQ  R12, R10
-	MOVQ  (CX)(R9*8), R11
-	ADDQ  R11, (R10)
-	MOVQ  (DX)(R9*8), R11
-	ADDQ  R11, 8(R10)
-	MOVQ  (BX)(R9*8), R11
-	ADDQ  R11, 16(R10)
-	MOVQ  (SI)(R9*8), R11
-	ADDQ  R11, 24(R10)
-	MOVQ  (DI)(R9*8), R11
-	ADDQ  R11, 32(R10)
-	MOVQ  (AX)(R9*8), R11
-	ADDQ  R11, 40(R10)
-	INCQ  R9
-	CMPQ  R9, n+16(FP)
-	JB    loop
+	VPADDD    (CX), Y1, Y3
+	VPMAXUD   Y2, Y3, Y4
+	VPCMPEQD  Y2, Y4, Y4
+	VPMOVMSKB Y4, R10
+	INCL      R10
+	JNZ       done
+	VPMULLD   Y0, Y3, Y3
+	VMOVDQU   Y3, (SP)
+	VPADDD    32(CX), Y1, Y3
+	VPMAXUD   Y2, Y3, Y4
+	VPCMPEQD  Y2, Y4, Y4
+	VPMOVMSKB Y4, R10
+	INCL      R10
+	JNZ       done
+	VPMULLD   Y0, Y3, Y3
+	VMOVDQU   Y3, 32(SP)
+	MOVL      (SP), R12
+	MOVQ      (DX), R13
+	ADDQ      R13, (R9)(R12*8)
+	MOVQ      (BX), R13
+	ADDQ      R13, 8(R9)(R12*8)
+	MOVQ      (SI), R13
+	ADDQ      R13, 16(R9)(R12*8)
+	MOVQ      (DI), R13
+	ADDQ      R13, 24(R9)(R12*8)
+	MOVQ      (R8), R13
+	ADDQ      R13, 32(R9)(R12*8)
+	MOVQ      (AX), R13
+	ADDQ      R13, 40(R9)(R12*8)
+	MOVL      4(SP), R12
+	MOVQ      8(DX), R13
+	ADDQ      R13, (R9)(R12*8)
+	MOVQ      8(BX), R13
+	ADDQ      R13, 8(R9)(R12*8)
+	MOVQ      8(SI), R13
+	ADDQ      R13, 16(R9)(R12*8)
+	MOVQ      8(DI), R13
+	ADDQ      R13, 24(R9)(R12*8)
+	MOVQ      8(R8), R13
+	ADDQ      R13, 32(R9)(R12*8)
+	MOVQ      8(AX), R13
+	ADDQ      R13, 40(R9)(R12*8)
+	MOVL      8(SP), R12
+	MOVQ      16(DX), R13
+	ADDQ      R13, (R9)(R12*8)
+	MOVQ      16(BX), R13
+	ADDQ      R13, 8(R9)(R12*8)
+	MOVQ      16(SI), R13
+	ADDQ      R13, 16(R9)(R12*8)
+	MOVQ      16(DI), R13
+	ADDQ      R13, 24(R9)(R12*8)
+	MOVQ      16(R8), R13
+	ADDQ      R13, 32(R9)(R12*8)
+	MOVQ      16(AX), R13
+	ADDQ      R13, 40(R9)(R12*8)
+	MOVL      12(SP), R12
+	MOVQ      24(DX), R13
+	ADDQ      R13, (R9)(R12*8)
+	MOVQ      24(BX), R13
+	ADDQ      R13, 8(R9)(R12*8)
+	MOVQ      24(SI), R13
+	ADDQ      R13, 16(R9)(R12*8)
+	MOVQ      24(DI), R13
+	ADDQ      R13, 24(R9)(R12*8)
+	MOVQ      24(R8), R13
+	ADDQ      R13, 32(R9)(R12*8)
+	MOVQ      24(AX), R13
+	ADDQ      R13, 40(R9)(R12*8)
+	MOVL      16(SP), R12
+	MOVQ      32(DX), R13
+	ADDQ      R13, (R9)(R12*8)
+	MOVQ      32(BX), R13
+	ADDQ      R13, 8(R9)(R12*8)
+	MOVQ      32(SI), R13
+	ADDQ      R13, 16(R9)(R12*8)
+	MOVQ      32(DI), R13
+	ADDQ      R13, 24(R9)(R12*8)
+	MOVQ      32(R8), R13
+	ADDQ      R13, 32(R9)(R12*8)
+	MOVQ      32(AX), R13
+	ADDQ      R13, 40(R9)(R12*8)
+	MOVL      20(SP), R12
+	MOVQ      40(DX), R13
+	ADDQ      R13, (R9)(R12*8)
+	MOVQ      40(BX), R13
+	ADDQ      R13, 8(R9)(R12*8)
+	MOVQ      40(SI), R13
+	ADDQ      R13, 16(R9)(R12*8)
+	MOVQ      40(DI), R13
+	ADDQ      R13, 24(R9)(R12*8)
+	MOVQ      40(R8), R13
+	ADDQ      R13, 32(R9)(R12*8)
+	MOVQ      40(AX), R13
+	ADDQ      R13, 40(R9)(R12*8)
+	MOVL      24(SP), R12
+	MOVQ      48(DX), R13
+	ADDQ      R13, (R9)(R12*8)
+	MOVQ      48(BX), R13
+	ADDQ      R13, 8(R9)(R12*8)
+	MOVQ      48(SI), R13
+	ADDQ      R13, 16(R9)(R12*8)
+	MOVQ      48(DI), R13
+	ADDQ      R13, 24(R9)(R12*8)
+	MOVQ      48(R8), R13
+	ADDQ      R13, 32(R9)(R12*8)
+	MOVQ      48(AX), R13
+	ADDQ      R13, 40(R9)(R12*8)
+	MOVL      28(SP), R12
+	MOVQ      56(DX), R13
+	ADDQ      R13, (R9)(R12*8)
+	MOVQ      56(BX), R13
+	ADDQ      R13, 8(R9)(R12*8)
+	MOVQ      56(SI), R13
+	ADDQ      R13, 16(R9)(R12*8)
+	MOVQ      56(DI), R13
+	ADDQ      R13, 24(R9)(R12*8)
+	MOVQ      56(R8), R13
+	ADDQ      R13, 32(R9)(R12*8)
+	MOVQ      56(AX), R13
+	ADDQ      R13, 40(R9)(R12*8)
+	MOVL      32(SP), R12
+	MOVQ      64(DX), R13
+	ADDQ      R13, (R9)(R12*8)
+	MOVQ      64(BX), R13
+	ADDQ      R13, 8(R9)(R12*8)
+	MOVQ      64(SI), R13
+	ADDQ      R13, 16(R9)(R12*8)
+	MOVQ      64(DI), R13
+	ADDQ      R13, 24(R9)(R12*8)
+	MOVQ      64(R8), R13
+	ADDQ      R13, 32(R9)(R12*8)
+	MOVQ      64(AX), R13
+	ADDQ      R13, 40(R9)(R12*8)
+	MOVL      36(SP), R12
+	MOVQ      72(DX), R13
+	ADDQ      R13, (R9)(R12*8)
+	MOVQ      72(BX), R13
+	ADDQ      R13, 8(R9)(R12*8)
+	MOVQ      72(SI), R13
+	ADDQ      R13, 16(R9)(R12*8)
+	MOVQ      72(DI), R13
+	ADDQ      R13, 24(R9)(R12*8)
+	MOVQ      72(R8), R13
+	ADDQ      R13, 32(R9)(R12*8)
+	MOVQ      72(AX), R13
+	ADDQ      R13, 40(R9)(R12*8)
+	MOVL      40(SP), R12
+	MOVQ      80(DX), R13
+	ADDQ      R13, (R9)(R12*8)
+	MOVQ      80(BX), R13
+	ADDQ      R13, 8(R9)(R12*8)
+	MOVQ      80(SI), R13
+	ADDQ      R13, 16(R9)(R12*8)
+	MOVQ      80(DI), R13
+	ADDQ      R13, 24(R9)(R12*8)
+	MOVQ      80(R8), R13
+	ADDQ      R13, 32(R9)(R12*8)
+	MOVQ      80(AX), R13
+	ADDQ      R13, 40(R9)(R12*8)
+	MOVL      44(SP), R12
+	MOVQ      88(DX), R13
+	ADDQ      R13, (R9)(R12*8)
+	MOVQ      88(BX), R13
+	ADDQ      R13, 8(R9)(R12*8)
+	MOVQ      88(SI), R13
+	ADDQ      R13, 16(R9)(R12*8)
+	MOVQ      88(DI), R13
+	ADDQ      R13, 24(R9)(R12*8)
+	MOVQ      88(R8), R13
+	ADDQ      R13, 32(R9)(R12*8)
+	MOVQ      88(AX), R13
+	ADDQ      R13, 40(R9)(R12*8)
+	MOVL      48(SP), R12
+	MOVQ      96(DX), R13
+	ADDQ      R13, (R9)(R12*8)
+	MOVQ      96(BX), R13
+	ADDQ      R13, 8(R9)(R12*8)
+	MOVQ      96(SI), R13
+	ADDQ      R13, 16(R9)(R12*8)
+	MOVQ      96(DI), R13
+	ADDQ      R13, 24(R9)(R12*8)
+	MOVQ      96(R8), R13
+	ADDQ      R13, 32(R9)(R12*8)
+	MOVQ      96(AX), R13
+	ADDQ      R13, 40(R9)(R12*8)
+	MOVL      52(SP), R12
+	MOVQ      104(DX), R13
+	ADDQ      R13, (R9)(R12*8)
+	MOVQ      104(BX), R13
+	ADDQ      R13, 8(R9)(R12*8)
+	MOVQ      104(SI), R13
+	ADDQ      R13, 16(R9)(R12*8)
+	MOVQ      104(DI), R13
+	ADDQ      R13, 24(R9)(R12*8)
+	MOVQ      104(R8), R13
+	ADDQ      R13, 32(R9)(R12*8)
+	MOVQ      104(AX), R13
+	ADDQ      R13, 40(R9)(R12*8)
+	MOVL      56(SP), R12
+	MOVQ      112(DX), R13
+	ADDQ      R13, (R9)(R12*8)
+	MOVQ      112(BX), R13
+	ADDQ      R13, 8(R9)(R12*8)
+	MOVQ      112(SI), R13
+	ADDQ      R13, 16(R9)(R12*8)
+	MOVQ      112(DI), R13
+	ADDQ      R13, 24(R9)(R12*8)
+	MOVQ      112(R8), R13
+	ADDQ      R13, 32(R9)(R12*8)
+	MOVQ      112(AX), R13
+	ADDQ      R13, 40(R9)(R12*8)
+	MOVL      60(SP), R12
+	MOVQ      120(DX), R13
+	ADDQ      R13, (R9)(R12*8)
+	MOVQ      120(BX), R13
+	ADDQ      R13, 8(R9)(R12*8)
+	MOVQ      120(SI), R13
+	ADDQ      R13, 16(R9)(R12*8)
+	MOVQ      120(DI), R13
+	ADDQ      R13, 24(R9)(R12*8)
+	MOVQ      120(R8), R13
+	ADDQ      R13, 32(R9)(R12*8)
+	MOVQ      120(AX), R13
+	ADDQ      R13, 40(R9)(R12*8)
+	ADDQ      $0x00000040, CX
+	ADDQ      $0x00000080, DX
+	ADDQ      $0x00000080, BX
+	ADDQ      $0x00000080, SI
+	ADDQ      $0x00000080, DI
+	ADDQ      $0x00000080, R8
+	ADDQ      $0x00000080, AX
+	SUBQ      $0x00000010, R11
+	JG        loop
 
 done:
+	TESTL R10, R10
+	SETEQ R10
+	MOVB  R10, ret+56(FP)
+	VZEROUPPER
+	RET
+
+// func addColumnsAndWitness6(words *int64, groups *uint32, slots *uint32, n int, stride uint64, last uint64, columns *[6]*int64) bool
+// Requires: AVX, AVX2
+TEXT ·addColumnsAndWitness6(SB), NOSPLIT, $64-57
+	MOVQ         columns+48(FP), AX
+	MOVQ         groups+8(FP), CX
+	MOVQ         (AX), DX
+	MOVQ         8(AX), BX
+	MOVQ         16(AX), SI
+	MOVQ         24(AX), DI
+	MOVQ         32(AX), R8
+	MOVQ         40(AX), AX
+	MOVQ         slots+16(FP), R9
+	MOVQ         words+0(FP), R10
+	MOVQ         stride+32(FP), R11
+	VMOVQ        R11, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         $0x0000000000000001, R11
+	VMOVQ        R11, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         last+40(FP), R11
+	VMOVQ        R11, X2
+	VPBROADCASTD X2, Y2
+	MOVQ         n+24(FP), R12
+
+loop:
+	VPADDD    (CX), Y1, Y3
+	VPMAXUD   Y2, Y3, Y4
+	VPCMPEQD  Y2, Y4, Y4
+	VPMOVMSKB Y4, R11
+	INCL      R11
+	JNZ       done
+	VPMULLD   Y0, Y3, Y3
+	VMOVDQU   Y3, (SP)
+	VPADDD    32(CX), Y1, Y3
+	VPMAXUD   Y2, Y3, Y4
+	VPCMPEQD  Y2, Y4, Y4
+	VPMOVMSKB Y4, R11
+	INCL      R11
+	JNZ       done
+	VPMULLD   Y0, Y3, Y3
+	VMOVDQU   Y3, 32(SP)
+	MOVL      (SP), R13
+	MOVQ      (DX), R14
+	ADDQ      R14, (R10)(R13*8)
+	MOVQ      (BX), R14
+	ADDQ      R14, 8(R10)(R13*8)
+	MOVQ      (SI), R14
+	ADDQ      R14, 16(R10)(R13*8)
+	MOVQ      (DI), R14
+	ADDQ      R14, 24(R10)(R13*8)
+	MOVQ      (R8), R14
+	ADDQ      R14, 32(R10)(R13*8)
+	MOVQ      (AX), R14
+	ADDQ      R14, 40(R10)(R13*8)
+	MOVL      (R9), R14
+	MOVQ      R14, -8(R10)(R13*8)
+	MOVL      4(SP), R13
+	MOVQ      8(DX), R14
+	ADDQ      R14, (R10)(R13*8)
+	MOVQ      8(BX), R14
+	ADDQ      R14, 8(R10)(R13*8)
+	MOVQ      8(SI), R14
+	ADDQ      R14, 16(R10)(R13*8)
+	MOVQ      8(DI), R14
+	ADDQ      R14, 24(R10)(R13*8)
+	MOVQ      8(R8), R14
+	ADDQ      R14, 32(R10)(R13*8)
+	MOVQ      8(AX), R14
+	ADDQ      R14, 40(R10)(R13*8)
+	MOVL      4(R9), R14
+	MOVQ      R14, -8(R10)(R13*8)
+	MOVL      8(SP), R13
+	MOVQ      16(DX), R14
+	ADDQ      R14, (R10)(R13*8)
+	MOVQ      16(BX), R14
+	ADDQ      R14, 8(R10)(R13*8)
+	MOVQ      16(SI), R14
+	ADDQ      R14, 16(R10)(R13*8)
+	MOVQ      16(DI), R14
+	ADDQ      R14, 24(R10)(R13*8)
+	MOVQ      16(R8), R14
+	ADDQ      R14, 32(R10)(R13*8)
+	MOVQ      16(AX), R14
+	ADDQ      R14, 40(R10)(R13*8)
+	MOVL      8(R9), R14
+	MOVQ      R14, -8(R10)(R13*8)
+	MOVL      12(SP), R13
+	MOVQ      24(DX), R14
+	ADDQ      R14, (R10)(R13*8)
+	MOVQ      24(BX), R14
+	ADDQ      R14, 8(R10)(R13*8)
+	MOVQ      24(SI), R14
+	ADDQ      R14, 16(R10)(R13*8)
+	MOVQ      24(DI), R14
+	ADDQ      R14, 24(R10)(R13*8)
+	MOVQ      24(R8), R14
+	ADDQ      R14, 32(R10)(R13*8)
+	MOVQ      24(AX), R14
+	ADDQ      R14, 40(R10)(R13*8)
+	MOVL      12(R9), R14
+	MOVQ      R14, -8(R10)(R13*8)
+	MOVL      16(SP), R13
+	MOVQ      32(DX), R14
+	ADDQ      R14, (R10)(R13*8)
+	MOVQ      32(BX), R14
+	ADDQ      R14, 8(R10)(R13*8)
+	MOVQ      32(SI), R14
+	ADDQ      R14, 16(R10)(R13*8)
+	MOVQ      32(DI), R14
+	ADDQ      R14, 24(R10)(R13*8)
+	MOVQ      32(R8), R14
+	ADDQ      R14, 32(R10)(R13*8)
+	MOVQ      32(AX), R14
+	ADDQ      R14, 40(R10)(R13*8)
+	MOVL      16(R9), R14
+	MOVQ      R14, -8(R10)(R13*8)
+	MOVL      20(SP), R13
+	MOVQ      40(DX), R14
+	ADDQ      R14, (R10)(R13*8)
+	MOVQ      40(BX), R14
+	ADDQ      R14, 8(R10)(R13*8)
+	MOVQ      40(SI), R14
+	ADDQ      R14, 16(R10)(R13*8)
+	MOVQ      40(DI), R14
+	ADDQ      R14, 24(R10)(R13*8)
+	MOVQ      40(R8), R14
+	ADDQ      R14, 32(R10)(R13*8)
+	MOVQ      40(AX), R14
+	ADDQ      R14, 40(R10)(R13*8)
+	MOVL      20(R9), R14
+	MOVQ      R14, -8(R10)(R13*8)
+	MOVL      24(SP), R13
+	MOVQ      48(DX), R14
+	ADDQ      R14, (R10)(R13*8)
+	MOVQ      48(BX), R14
+	ADDQ      R14, 8(R10)(R13*8)
+	MOVQ      48(SI), R14
+	ADDQ      R14, 16(R10)(R13*8)
+	MOVQ      48(DI), R14
+	ADDQ      R14, 24(R10)(R13*8)
+	MOVQ      48(R8), R14
+	ADDQ      R14, 32(R10)(R13*8)
+	MOVQ      48(AX), R14
+	ADDQ      R14, 40(R10)(R13*8)
+	MOVL      24(R9), R14
+	MOVQ      R14, -8(R10)(R13*8)
+	MOVL      28(SP), R13
+	MOVQ      56(DX), R14
+	ADDQ      R14, (R10)(R13*8)
+	MOVQ      56(BX), R14
+	ADDQ      R14, 8(R10)(R13*8)
+	MOVQ      56(SI), R14
+	ADDQ      R14, 16(R10)(R13*8)
+	MOVQ      56(DI), R14
+	ADDQ      R14, 24(R10)(R13*8)
+	MOVQ      56(R8), R14
+	ADDQ      R14, 32(R10)(R13*8)
+	MOVQ      56(AX), R14
+	ADDQ      R14, 40(R10)(R13*8)
+	MOVL      28(R9), R14
+	MOVQ      R14, -8(R10)(R13*8)
+	MOVL      32(SP), R13
+	MOVQ      64(DX), R14
+	ADDQ      R14, (R10)(R13*8)
+	MOVQ      64(BX), R14
+	ADDQ      R14, 8(R10)(R13*8)
+	MOVQ      64(SI), R14
+	ADDQ      R14, 16(R10)(R13*8)
+	MOVQ      64(DI), R14
+	ADDQ      R14, 24(R10)(R13*8)
+	MOVQ      64(R8), R14
+	ADDQ      R14, 32(R10)(R13*8)
+	MOVQ      64(AX), R14
+	ADDQ      R14, 40(R10)(R13*8)
+	MOVL      32(R9), R14
+	MOVQ      R14, -8(R10)(R13*8)
+	MOVL      36(SP), R13
+	MOVQ      72(DX), R14
+	ADDQ      R14, (R10)(R13*8)
+	MOVQ      72(BX), R14
+	ADDQ      R14, 8(R10)(R13*8)
+	MOVQ      72(SI), R14
+	ADDQ      R14, 16(R10)(R13*8)
+	MOVQ      72(DI), R14
+	ADDQ      R14, 24(R10)(R13*8)
+	MOVQ      72(R8), R14
+	ADDQ      R14, 32(R10)(R13*8)
+	MOVQ      72(AX), R14
+	ADDQ      R14, 40(R10)(R13*8)
+	MOVL      36(R9), R14
+	MOVQ      R14, -8(R10)(R13*8)
+	MOVL      40(SP), R13
+	MOVQ      80(DX), R14
+	ADDQ      R14, (R10)(R13*8)
+	MOVQ      80(BX), R14
+	ADDQ      R14, 8(R10)(R13*8)
+	MOVQ      80(SI), R14
+	ADDQ      R14, 16(R10)(R13*8)
+	MOVQ      80(DI), R14
+	ADDQ      R14, 24(R10)(R13*8)
+	MOVQ      80(R8), R14
+	ADDQ      R14, 32(R10)(R13*8)
+	MOVQ      80(AX), R14
+	ADDQ      R14, 40(R10)(R13*8)
+	MOVL      40(R9), R14
+	MOVQ      R14, -8(R10)(R13*8)
+	MOVL      44(SP), R13
+	MOVQ      88(DX), R14
+	ADDQ      R14, (R10)(R13*8)
+	MOVQ      88(BX), R14
+	ADDQ      R14, 8(R10)(R13*8)
+	MOVQ      88(SI), R14
+	ADDQ      R14, 16(R10)(R13*8)
+	MOVQ      88(DI), R14
+	ADDQ      R14, 24(R10)(R13*8)
+	MOVQ      88(R8), R14
+	ADDQ      R14, 32(R10)(R13*8)
+	MOVQ      88(AX), R14
+	ADDQ      R14, 40(R10)(R13*8)
+	MOVL      44(R9), R14
+	MOVQ      R14, -8(R10)(R13*8)
+	MOVL      48(SP), R13
+	MOVQ      96(DX), R14
+	ADDQ      R14, (R10)(R13*8)
+	MOVQ      96(BX), R14
+	ADDQ      R14, 8(R10)(R13*8)
+	MOVQ      96(SI), R14
+	ADDQ      R14, 16(R10)(R13*8)
+	MOVQ      96(DI), R14
+	ADDQ      R14, 24(R10)(R13*8)
+	MOVQ      96(R8), R14
+	ADDQ      R14, 32(R10)(R13*8)
+	MOVQ      96(AX), R14
+	ADDQ      R14, 40(R10)(R13*8)
+	MOVL      48(R9), R14
+	MOVQ      R14, -8(R10)(R13*8)
+	MOVL      52(SP), R13
+	MOVQ      104(DX), R14
+	ADDQ      R14, (R10)(R13*8)
+	MOVQ      104(BX), R14
+	ADDQ      R14, 8(R10)(R13*8)
+	MOVQ      104(SI), R14
+	ADDQ      R14, 16(R10)(R13*8)
+	MOVQ      104(DI), R14
+	ADDQ      R14, 24(R10)(R13*8)
+	MOVQ      104(R8), R14
+	ADDQ      R14, 32(R10)(R13*8)
+	MOVQ      104(AX), R14
+	ADDQ      R14, 40(R10)(R13*8)
+	MOVL      52(R9), R14
+	MOVQ      R14, -8(R10)(R13*8)
+	MOVL      56(SP), R13
+	MOVQ      112(DX), R14
+	ADDQ      R14, (R10)(R13*8)
+	MOVQ      112(BX), R14
+	ADDQ      R14, 8(R10)(R13*8)
+	MOVQ      112(SI), R14
+	ADDQ      R14, 16(R10)(R13*8)
+	MOVQ      112(DI), R14
+	ADDQ      R14, 24(R10)(R13*8)
+	MOVQ      112(R8), R14
+	ADDQ      R14, 32(R10)(R13*8)
+	MOVQ      112(AX), R14
+	ADDQ      R14, 40(R10)(R13*8)
+	MOVL      56(R9), R14
+	MOVQ      R14, -8(R10)(R13*8)
+	MOVL      60(SP), R13
+	MOVQ      120(DX), R14
+	ADDQ      R14, (R10)(R13*8)
+	MOVQ      120(BX), R14
+	ADDQ      R14, 8(R10)(R13*8)
+	MOVQ      120(SI), R14
+	ADDQ      R14, 16(R10)(R13*8)
+	MOVQ      120(DI), R14
+	ADDQ      R14, 24(R10)(R13*8)
+	MOVQ      120(R8), R14
+	ADDQ      R14, 32(R10)(R13*8)
+	MOVQ      120(AX), R14
+	ADDQ      R14, 40(R10)(R13*8)
+	MOVL      60(R9), R14
+	MOVQ      R14, -8(R10)(R13*8)
+	ADDQ      $0x00000040, CX
+	ADDQ      $0x00000080, DX
+	ADDQ      $0x00000080, BX
+	ADDQ      $0x00000080, SI
+	ADDQ      $0x00000080, DI
+	ADDQ      $0x00000080, R8
+	ADDQ      $0x00000080, AX
+	ADDQ      $0x00000040, R9
+	SUBQ      $0x00000010, R12
+	JG        loop
+
+done:
+	TESTL R11, R11
 	SETEQ R11
-	MOVB  R11, ret+48(FP)
-	RET
-
-// func addColumns7(words *int64, groups *uint32, n int, stride uint64, last uint64, columns *[8]*int64) bool
-TEXT ·addColumns7(SB), NOSPLIT, $0-49
-	MOVQ columns+40(FP), AX
-	MOVQ (AX), CX
-	MOVQ 8(AX), DX
-	MOVQ 16(AX), BX
-	MOVQ 24(AX), SI
-	MOVQ 32(AX), DI
-	MOVQ 40(AX), R8
-	MOVQ 48(AX), AX
-	MOVQ groups+8(FP), R9
-	MOVQ words+0(FP), R13
-	MOVQ stride+24(FP), R14
-	XORQ R10, R10
-
-loop:
-	MOVL  (R9)(R10*4), R11
-	INCL  R11
-	CMPQ  R11, last+32(FP)
-	JA    done
-	IMULQ R14, R11
-	ADDQ  R13, R11
-	MOVQ  (CX)(R10*8), R12
-	ADDQ  R12, (R11)
-	MOVQ  (DX)(R10*8), R12
-	ADDQ  R12, 8(R11)
-	MOVQ  (BX)(R10*8), R12
-	ADDQ  R12, 16(R11)
-	MOVQ  (SI)(R10*8), R12
-	ADDQ  R12, 24(R11)
-	MOVQ  (DI)(R10*8), R12
-	ADDQ  R12, 32(R11)
-	MOVQ  (R8)(R10*8), R12
-	ADDQ  R12, 40(R11)
-	MOVQ  (AX)(R10*8), R12
-	ADDQ  R12, 48(R11)
-	INCQ  R10
-	CMPQ  R10, n+16(FP)
-	JB    loop
-
-done:
-	SETEQ R12
-	MOVB  R12, ret+48(FP)
+	MOVB  R11, ret+56(FP)
+	VZEROUPPER
 	RET
 
 // func sumUnless(lanes *[4]int64, in *int64, excluded *uint32, n int)

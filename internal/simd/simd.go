@@ -11,3 +11,6 @@ var Enabled = supported
 type Unsigned interface {
 	uint8 | uint16 | uint32 | uint64
 }
+
+// MaxColumns is the most columns that AddColumns takes: each needs a register.
+const MaxColumns = 6

@@ -44,19 +44,22 @@ func Unpack[T int64 | uint32, Raw Unsigned](out []T, raws []Raw, base, scale T) 
 	return n
 }
 
-var gatherers = [2][3]func(out, in *byte, list *uint32, n int, first, last, base, scale uint64) bool{
-	{gather1To4, gather2To4, gather4To4}, {gather1To8, gather2To8, gather4To8},
+var gatherers = [2][4]func(out, in *byte, list *uint32, n, first int, last, base, scale uint64) bool{
+	{gather1To4, gather2To4, gather4To4, gather8To4}, {gather1To8, gather2To8, gather4To8, gather8To8},
 }
 
-// Gather is Unpack for the raws at first plus each of list. It reads 32 bits for each, and so declines if narrower
-// raws have no spare capacity, which the caller says in bytes.
-func Gather[T int64 | uint32, Raw Unsigned](out []T, raws []Raw, spare, first int, list []uint32, base, scale T) int {
+// Gather is Unpack for the raws at first plus each of list.
+func Gather[T int64 | uint32, Raw Unsigned](out []T, raws []Raw, first int, list []uint32, base, scale T) int {
 	n := prefix(min(len(out), len(list)), 16)
-	if n == 0 || sizeOf[Raw]() == 8 || sizeOf[Raw]()+spare < 4 || len(raws) == 0 || len(raws) > math.MaxInt32 {
+	// The kernel checks indexes in 32 bits, where they must not wrap into range.
+	if n == 0 || len(raws) == 0 || first > 0 || len(raws)-first > math.MaxUint32 {
 		return 0
 	}
 	mustBeWithin(gatherers[sizeOf[T]()/8][rank[Raw]()](
-		address(out), address(raws), &list[0], n, uint64(first), uint64(len(raws)-1), uint64(base), uint64(scale)))
+		address(out), address(raws), &list[0], n, first, uint64(len(raws)-1), uint64(base), uint64(scale)))
+	if sizeOf[T]() == 4 && (base != 0 || scale != 1) {
+		unpack4To4(address(out), address(out), n, uint64(base), uint64(scale))
+	}
 	return n
 }
 
@@ -155,22 +158,60 @@ func Sequence(out []uint32, first uint32) int {
 	return n
 }
 
-var columnAdders = [...]func(words *int64, groups *uint32, n int, stride, last uint64, columns *[8]*int64) bool{
-	addColumns1, addColumns2, addColumns3, addColumns4, addColumns5, addColumns6, addColumns7,
+var columnAdders = [2][MaxColumns]func(words *int64, groups, slots *uint32, n int, stride, last uint64, columns *[MaxColumns]*int64) bool{
+	{addColumns1, addColumns2, addColumns3, addColumns4, addColumns5, addColumns6},
+	{addColumnsAndWitness1, addColumnsAndWitness2, addColumnsAndWitness3, addColumnsAndWitness4, addColumnsAndWitness5, addColumnsAndWitness6},
 }
 
-// AddColumns adds the k-th column's values to words[(group+1)*stride + k], for a prefix of the columns.
-func AddColumns(words []int64, stride int, groups []uint32, columns [][]int64) int {
-	n := prefix(min(len(columns), len(columnAdders)), 1)
-	if n == 0 || len(groups) == 0 || len(words) < n {
+// AddColumns adds the k-th column's values to words[(group+1)*stride + first + k]. If there are slots, it stores each
+// in the word before those.
+func AddColumns(words []int64, stride, first int, groups, slots []uint32, columns [][]int64) int {
+	n := prefix(len(groups), 16)
+	if n == 0 || len(words) > math.MaxUint32 {
 		return 0
 	}
-	var starts [8]*int64
-	for i, column := range columns[:n] {
-		starts[i] = &column[:len(groups)][0]
+	var starts [MaxColumns]*int64
+	for k, column := range columns {
+		starts[k] = &column[:n][0]
 	}
-	mustBeWithin(columnAdders[n-1](&words[0], &groups[0], len(groups), uint64(8*stride), uint64((len(words)-n)/stride), &starts))
+	add, witnesses := columnAdders[0][len(columns)-1], &groups[0]
+	if slots != nil {
+		add, witnesses, _ = columnAdders[1][len(columns)-1], &slots[:n][0], words[first-1]
+	}
+	last := (len(words[first+len(columns)-1:]) - 1) / stride
+	mustBeWithin(add(&words[first], &groups[0], witnesses, n, uint64(stride), uint64(last), &starts))
 	return n
+}
+
+// And sets out to a & b.
+func And(out, a, b []int64) int { return elementwise(and, out, a, b) }
+
+// Or sets out to a | b.
+func Or(out, a, b []int64) int { return elementwise(or, out, a, b) }
+
+// Equal sets out to 1 where a == b, and else to 0.
+func Equal(out, a, b []int64) int { return elementwise(equal, out, a, b) }
+
+// Less sets out to 1 where a < b, and else to 0.
+func Less(out, a, b []int64) int { return elementwise(less, out, a, b) }
+
+// Within sets out to 1 where a value lies from lo to lo+span, and else to 0.
+func Within(out, values []int64, lo, span uint64) int {
+	n := prefix(min(len(out), len(values)), 16)
+	if n != 0 {
+		within(&out[0], &values[0], n, lo, span)
+	}
+	return n
+}
+
+// Members writes first plus the place of each of the count set bits of mask, and up to 8 more values after those. It
+// does all the words or none, and reports which.
+func Members(out []uint32, mask []uint64, count int, first uint32) bool {
+	if prefix(len(mask), 1) == 0 {
+		return false
+	}
+	mustBeWithin(members(&out[:count+8][0], &mask[0], len(mask), uint64(first)) == count)
+	return true
 }
 
 // SumUnless sums a prefix of values, but for those whose element of excluded has all bits set instead of none.

@@ -8,7 +8,7 @@ const supported = false
 
 func Unpack[T int64 | uint32, Raw Unsigned]([]T, []Raw, T, T) int { return 0 }
 
-func Gather[T int64 | uint32, Raw Unsigned]([]T, []Raw, int, int, []uint32, T, T) int { return 0 }
+func Gather[T int64 | uint32, Raw Unsigned]([]T, []Raw, int, []uint32, T, T) int { return 0 }
 
 func Pack[T int64 | uint32, Raw Unsigned]([]Raw, []T, int64, int, uint64) int { return 0 }
 
@@ -28,7 +28,19 @@ func Bounds(values []int64) (least, greatest int64, n int) { return values[0], v
 
 func Sequence([]uint32, uint32) int { return 0 }
 
-func AddColumns([]int64, int, []uint32, [][]int64) int { return 0 }
+func AddColumns(_ []int64, _, _ int, _, _ []uint32, _ [][]int64) int { return 0 }
+
+func And(_, _, _ []int64) int { return 0 }
+
+func Or(_, _, _ []int64) int { return 0 }
+
+func Equal(_, _, _ []int64) int { return 0 }
+
+func Less(_, _, _ []int64) int { return 0 }
+
+func Within(_, _ []int64, _, _ uint64) int { return 0 }
+
+func Members([]uint32, []uint64, int, uint32) bool { return false }
 
 func SumUnless([]int64, []uint32) (sum int64, n int) { return 0, 0 }
 

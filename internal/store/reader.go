@@ -58,7 +58,7 @@ func (r *Reader) Open(chunk *Chunk) (*Data, error) {
 		if end > int64(len(m.data)) {
 			return nil, damaged(chunk.File, "is cut short")
 		}
-		buffers[i] = m.data[span.Offset:end]
+		buffers[i] = m.data[span.Offset:end:end]
 	}
 	data := &Data{Chunk: chunk, Validity: buffers[0], Values: buffers[1], Text: buffers[2]}
 	if _, done := m.verified.Load(chunk.Values.Offset); !done {

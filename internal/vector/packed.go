@@ -18,7 +18,7 @@ type Integer interface{ int64 | uint32 }
 // NewPacked returns room for n values from least to greatest, which lie in steps of scale.
 func NewPacked(n int, least, greatest, scale int64) Packed {
 	width := WidthFor(uint64(greatest-least) / uint64(scale))
-	return Packed{View[byte](make([]uint64, n*width/8+2))[:n*width], width, least, scale}
+	return Packed{View[byte](make([]uint64, n*width/8+1))[:n*width], width, least, scale}
 }
 
 // Affine returns the same memory, read as value*factor + offset.
@@ -66,7 +66,7 @@ func unpack[T Integer, Raw Unsigned](p Packed, out []T, first int, list []uint32
 		return
 	}
 	list = list[:len(out)]
-	for i := simd.Gather(out, raws, cap(p.Bytes)-len(p.Bytes), first, list, base, scale); i < len(out); i++ {
+	for i := simd.Gather(out, raws, first, list, base, scale); i < len(out); i++ {
 		out[i] = base + T(raws[first+int(list[i])])*scale
 	}
 }

@@ -81,40 +81,64 @@ func sequence() {
 	finish()
 }
 
-// addColumns adds each of count columns to a word of its row's group. The chains of the words, each through memory,
-// then overlap. It stops at a group beyond the parameter last.
-func addColumns(count int) {
-	begin("addColumns%d", "func(words *int64, groups *uint32, n int, stride, last uint64, columns *[8]*int64) bool", count)
-	list, columns := param("columns"), make([]Register, count)
-	for i := range columns {
-		columns[i] = GP64()
-		MOVQ(Mem{Base: list, Disp: 8 * i}, columns[i])
+// addColumns adds each of count columns to a word of its row's group, so that the words' chains through memory overlap.
+// With witnesses, it also stores each row's slot in the word before those.
+func addColumns(count int, witnesses bool) {
+	name := map[bool]string{false: "addColumns%d", true: "addColumnsAndWitness%d"}[witnesses]
+	begin(name, "func(words *int64, groups, slots *uint32, n int, stride, last uint64, columns *[6]*int64) bool", count)
+	list, streams := param("columns"), []stream{open("groups", 4)}
+	for i := range count {
+		streams = append(streams, stream{GP64(), 8})
+		MOVQ(Mem{Base: list, Disp: 8 * i}, streams[1+i].pointer)
 	}
-	groups, row, state, value := param("groups"), GP64(), GP64(), GP64()
-	argument := func(name string) Mem {
-		resolved, _ := Param(name).Resolve()
-		return resolved.Addr
+	groups, columns := streams[0], streams[1:]
+	if witnesses {
+		streams = append(streams, open("slots", 4))
 	}
-	words, stride := param("words"), param("stride")
-	XORQ(row, row)
-	Label("loop")
-	MOVL(Mem{Base: groups, Index: row, Scale: 4}, state.As32())
-	INCL(state.As32())
-	CMPQ(state, argument("last"))
-	JA(LabelRef("done"))
-	IMULQ(stride, state)
-	ADDQ(words, state)
-	for i, column := range columns {
-		MOVQ(Mem{Base: column, Index: row, Scale: 8}, value)
-		ADDQ(value, Mem{Base: state, Disp: 8 * i})
-	}
-	INCQ(row)
-	CMPQ(row, argument("n"))
-	JB(LabelRef("loop"))
-	Label("done")
-	SETEQ(value.As8())
-	Store(value.As8(), ReturnIndex(0))
-	RET()
+	words, stride, one, offsets := param("words"), broadcast(param("stride"), 4), constant(1, 4), AllocLocal(64)
+	check, end := boundsCheck()
+	const step = 16
+	loop(step, func() {
+		for i := 0; i < step; i += 8 {
+			v := YMM()
+			VPADDD(groups.at(i), one, v)
+			check(v)
+			VPMULLD(stride, v, v)
+			VMOVDQU(v, offsets.Offset(4*i))
+		}
+		for i := range step {
+			state, value := GP64(), GP64()
+			MOVL(offsets.Offset(4*i), state.As32())
+			for k, column := range columns {
+				MOVQ(column.at(i), value)
+				ADDQ(value, Mem{Base: words, Index: state, Scale: 8, Disp: 8 * k})
+			}
+			if witnesses {
+				MOVL(streams[1+count].at(i), value.As32())
+				MOVQ(value, Mem{Base: words, Index: state, Scale: 8, Disp: -8})
+			}
+		}
+	}, streams...)
+	end()
+}
+
+// within gives 1 for the values that lie from lo to lo+span, and else 0.
+func within() {
+	begin("within", "func(out, in *int64, n int, lo, span uint64)")
+	out, in, lo, span := open("out", 8), open("in", 8), broadcast(param("lo"), 8), broadcast(param("span"), 8)
+	sign, one := constant(1<<63, 8), constant(1, 8) // the comparison is signed
+	VPXOR(sign, lo, lo)
+	VPXOR(sign, span, span)
+	loop(16, func() {
+		for i := 0; i < 16; i += 4 {
+			v := widened(in.at(i), 8, 8)
+			VPSUBQ(lo, v, v)
+			VPCMPGTQ(span, v, v)
+			VPANDN(one, v, v)
+			VMOVDQU(v, out.at(i))
+		}
+	}, out, in)
+	finish()
 }
 
 func sumUnless() {

@@ -49,60 +49,65 @@ func unpack(inWidth, outWidth int) {
 	finish()
 }
 
-// checkedGather returns what gathers 32 bits at each index, of which none is read beyond the parameter last. The other
-// function returns the greatest index that was asked for.
-func checkedGather(from Register, scale int) (gather func(indexes VecVirtual) VecVirtual, report func()) {
-	last, greatest := broadcast(param("last"), 4), YMM()
-	VPXOR(greatest, greatest, greatest)
-	gather = func(indexes VecVirtual) VecVirtual {
-		v, all := YMM(), YMM()
-		VPMAXUD(indexes, greatest, greatest)
-		VPMINUD(last, indexes, indexes)
-		VPCMPEQD(last, last, all)
-		VPXOR(last, last, v)
-		VPGATHERDD(all, Mem{Base: from, Index: indexes, Scale: uint8(scale)}, v)
-		VPMAXUD(indexes, greatest, greatest) // keeps the indexes out of the result's register, as the gather requires
-		return v
-	}
-	return gather, func() {
-		within, lanes := YMM(), GP32()
-		VPMAXUD(last, greatest, within)
+// boundsCheck returns what leaves the kernel with the result false if an index is above the parameter last. The other
+// function ends the kernel.
+func boundsCheck() (check func(indexes VecVirtual), end func()) {
+	last, ok := broadcast(param("last"), 4), GP32()
+	check = func(indexes VecVirtual) {
+		within := YMM()
+		VPMAXUD(last, indexes, within)
 		VPCMPEQD(last, within, within)
-		VMOVMSKPS(within, lanes)
-		CMPL(lanes, U32(0xff))
-		ok := GP8()
-		SETEQ(ok)
-		Store(ok, ReturnIndex(0))
+		VPMOVMSKB(within, ok)
+		INCL(ok)
+		JNZ(LabelRef("done"))
+	}
+	return check, func() {
+		Label("done")
+		TESTL(ok, ok)
+		SETEQ(ok.As8())
+		Store(ok.As8(), ReturnIndex(0))
+		finish()
 	}
 }
 
+// gather uses plain loads, which beat the gather instruction on many processors. To 32 bits it ignores base and scale.
 func gather(inWidth, outWidth int) {
-	begin("gather%dTo%d", "func(out, in *byte, list *uint32, n int, first, last, base, scale uint64) bool", inWidth, outWidth)
-	out, list, first, apply := open("out", outWidth), open("list", 4), broadcast(param("first"), 4), affine(inWidth, outWidth)
-	fetch, report := checkedGather(param("in"), inWidth)
-	own := constant(1<<(8*inWidth)-1, 4)
+	begin("gather%dTo%d", "func(out, in *byte, list *uint32, n, first int, last, base, scale uint64) bool", inWidth, outWidth)
+	out, list, in, first := open("out", outWidth), open("list", 4), param("in"), param("first")
+	base, scale, firsts := param("base"), param("scale"), broadcast(first, 4)
+	check, end := boundsCheck()
+	LEAQ(Mem{Base: in, Index: first, Scale: uint8(inWidth)}, in)
 	const step = 16
 	loop(step, func() {
 		list.prefetch(step)
-		for i := 0; i < step; i += 8 {
-			indexes := YMM()
-			VPADDD(list.at(i), first, indexes)
-			v := fetch(indexes)
-			VPAND(own, v, v)
-			parts := []VecVirtual{v}
-			if outWidth == 8 {
-				upper := XMM()
-				VEXTRACTI128(U8(1), v, upper)
-				parts = []VecVirtual{widened(v.AsX(), 4, 8), widened(upper, 4, 8)}
+		a, b := YMM(), YMM()
+		VPADDD(list.at(0), firsts, a)
+		VPADDD(list.at(8), firsts, b)
+		VPMAXUD(b, a, a)
+		check(a)
+		for i := range step {
+			v := GP64()
+			MOVL(list.at(i), v.As32())
+			switch from := (Mem{Base: in, Index: v, Scale: uint8(inWidth)}); inWidth {
+			case 1:
+				MOVBLZX(from, v.As32())
+			case 2:
+				MOVWLZX(from, v.As32())
+			case 4:
+				MOVL(from, v.As32())
+			default:
+				MOVQ(from, v)
 			}
-			for part, v := range parts {
-				apply(v)
-				VMOVDQU(v, out.at(i+4*part))
+			if outWidth == 4 {
+				MOVL(v.As32(), out.at(i))
+				continue
 			}
+			IMULQ(scale, v)
+			ADDQ(base, v)
+			MOVQ(v, out.at(i))
 		}
 	}, out, list)
-	report()
-	finish()
+	end()
 }
 
 // pack stores (v-base) >> twos * inverse, which is an exact division.

@@ -17,9 +17,7 @@ func main() {
 	for _, in := range []int{1, 2, 4, 8} {
 		for _, out := range []int{4, 8} {
 			unpack(in, out)
-			if in < 8 {
-				gather(in, out)
-			}
+			gather(in, out)
 		}
 	}
 	for _, widths := range [][2]int{{4, 1}, {4, 2}, {8, 1}, {8, 2}, {8, 4}} {
@@ -34,8 +32,15 @@ func main() {
 	arithmetic("add", func(a, b VecVirtual) { VPADDQ(b, a, a) })
 	arithmetic("subtract", func(a, b VecVirtual) { VPSUBQ(b, a, a) })
 	arithmetic("multiply", multiply)
-	for count := range 7 {
-		addColumns(count + 1)
+	arithmetic("and", func(a, b VecVirtual) { VPAND(b, a, a) })
+	arithmetic("or", func(a, b VecVirtual) { VPOR(b, a, a) })
+	arithmetic("equal", func(a, b VecVirtual) { VPCMPEQQ(b, a, a); VPSRLQ(U8(63), a, a) })
+	arithmetic("less", func(a, b VecVirtual) { VPCMPGTQ(a, b, a); VPSRLQ(U8(63), a, a) })
+	within()
+	members()
+	for count := range 6 {
+		addColumns(count+1, false)
+		addColumns(count+1, true)
 	}
 	sumUnless()
 	findTriple()

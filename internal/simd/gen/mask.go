@@ -81,18 +81,23 @@ func maskSmallSet() {
 func maskSet(width int) {
 	begin("maskSet%d", "func(mask *uint64, in *byte, n int, set *uint64, offset, last uint64) bool", width)
 	in, offset, bitPlace := open("in", width), broadcast(param("offset"), 4), constant(31, 4)
-	fetch, report := checkedGather(param("set"), 4)
+	set := param("set")
+	check, end := boundsCheck()
 	maskLoop(in, 8, func(i int, bits GPVirtual) {
 		v, indexes := widened(in.at(i), width, 4), YMM()
 		VPADDD(offset, v, v)
 		VPSRLD(U8(5), v, indexes)
-		words := fetch(indexes)
+		check(indexes)
+		words, all := YMM(), YMM()
+		VPCMPEQD(offset, offset, all)
+		VPXOR(offset, offset, words)
+		VPGATHERDD(all, Mem{Base: set, Index: indexes, Scale: 4}, words)
+		VPAND(indexes, all, all) // keeps the three in registers of their own, as the gather requires
 		VPANDN(bitPlace, v, v)
 		VPSLLVD(v, words, words)
 		VMOVMSKPS(words, bits.As32())
 	})
-	report()
-	finish()
+	end()
 }
 
 // findTriple returns the first of n places that has the parameter's three bytes: the first there, and the others at
@@ -123,5 +128,38 @@ func findTriple() {
 	ADDQ(bits, at)
 	Label("done")
 	Store(at, ReturnIndex(0))
+	finish()
+}
+
+// members writes the places of the set bits, plus the parameter first, and returns their number. A table gives the
+// places of each byte's bits; all eight are written, whatever their number.
+func members() {
+	table := GLOBL("bitPlaces", RODATA|NOPTR)
+	for b := range 256 {
+		var places uint64
+		for bit := 7; bit >= 0; bit-- {
+			if b>>bit&1 != 0 {
+				places = places<<8 | uint64(bit)
+			}
+		}
+		DATA(8*b, U64(places))
+	}
+	begin("members", "func(out *uint32, mask *uint64, n int, first uint64) int")
+	out, mask, first, eight, places, count := param("out"), open("mask", 8), broadcast(param("first"), 4), constant(8, 4), GP64(), GP64()
+	LEAQ(table, places)
+	XORQ(count, count)
+	loop(1, func() {
+		for i := range 8 {
+			bits := GP64()
+			MOVBQZX(Mem{Base: mask.pointer, Disp: i}, bits)
+			v := widened(Mem{Base: places, Index: bits, Scale: 8}, 1, 4)
+			VPADDD(first, v, v)
+			VMOVDQU(v, Mem{Base: out, Index: count, Scale: 4})
+			POPCNTQ(bits, bits)
+			ADDQ(bits, count)
+			VPADDD(eight, first, first)
+		}
+	}, mask)
+	Store(count, ReturnIndex(0))
 	finish()
 }
