@@ -29,10 +29,11 @@ func flatBytes(like *plan.Node, n int) int {
 	}
 }
 
-func newFlat(like *plan.Node, n int) *flat {
+// newFlat returns room for n values. One that outlives the query has no arena.
+func newFlat(arena *vector.Arena, like *plan.Node, n int) *flat {
 	t := new(flat)
 	if like.Layout == vector.Ints {
-		t.packed = vector.NewPacked(n, like.Lo, like.Hi, like.Step())
+		t.packed = vector.NewPacked(arena, n, like.Lo, like.Hi, like.Step())
 	} else {
 		t.others.Reset(like.Layout, n)
 	}
@@ -109,7 +110,7 @@ func (p *program) flatColumn(c *column, hop *plan.Hop) *flat {
 		return nil
 	}
 	defer p.Cache.abandon(key)
-	t, scratch := newFlat(like, c.Rows+1), make([]vector.Vector, p.Workers)
+	t, scratch := newFlat(nil, like, c.Rows+1), make([]vector.Vector, p.Workers)
 	p.each(len(c.Chunks), func(worker, segment int) {
 		data, v := c.chunk(segment), &scratch[worker]
 		p.eachBlock(0, data.Rows, func(from, to int) {

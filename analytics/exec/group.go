@@ -94,7 +94,7 @@ func (g *grouping) newPartial() *partial {
 
 func (g *grouping) grow(p *partial, groups int) {
 	g.recharge(&p.held, groups*g.stateBytes()+p.table.Bytes())
-	p.states.Grow(groups)
+	p.states.Grow(&g.arena, groups)
 }
 
 func (g *grouping) add(p *partial, f *frame) {

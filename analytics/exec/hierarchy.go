@@ -74,7 +74,7 @@ func (r *run) descendants(n *plan.Node) *flat {
 			}
 		}
 	})
-	table := &flat{packed: vector.NewPacked(len(answers), 0, 1, 1), marks: make([]vector.Mark, len(answers))}
+	table := &flat{packed: vector.NewPacked(&r.arena, len(answers), 0, 1, 1), marks: make([]vector.Mark, len(answers))}
 	for slot, answer := range answers {
 		table.packed.Bytes[slot], table.marks[slot] = byte(answer&1), vector.Mark(answer>>markShift)
 	}

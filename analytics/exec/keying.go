@@ -154,7 +154,7 @@ func (p *program) lookUpCodes(table codeTable, slots *op) coding {
 
 func (p *program) newCodeTable(size int) codeTable {
 	p.charge(p.origin.Rows * vector.WidthFor(uint64(size-1)))
-	return codeTable{size, vector.NewPacked(p.origin.Rows+1, 0, int64(size-1), 1)}
+	return codeTable{size, vector.NewPacked(&p.arena, p.origin.Rows+1, 0, int64(size-1), 1)}
 }
 
 // store computes a coding for every slot of the origin.

@@ -28,7 +28,7 @@ func (r *run) precompute(key placedNode, where func() *program) *flat {
 	if r.lookups[key] == nil {
 		p := where()
 		r.charge(flatBytes(key.node, p.origin.Rows+1))
-		value, table := p.value(key.node), newFlat(key.node, p.origin.Rows+1)
+		value, table := p.value(key.node), newFlat(&r.arena, key.node, p.origin.Rows+1)
 		p.eachSlot(func(f *frame, slot int) {
 			r.charge(madeBytes(key.node, f.values(value)))
 			table.put(slot, f.values(value))

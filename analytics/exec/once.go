@@ -64,11 +64,11 @@ func (o *onceEach) add(g *grouping, firsts *firstRows, f *frame, groups []uint32
 		o.addHashed(firsts, f, groups)
 	} else {
 		if firsts.seen == nil {
-			firsts.seen = kernel.NewBitmap((g.direct.size + 1) * o.width)
+			firsts.seen = g.newBitmap((g.direct.size + 1) * o.width)
 		}
 		o.addDirect(firsts, groups, f.indexes(o.direct.op), f.slots)
 	}
-	g.recharge(&firsts.held, 8*len(firsts.seen)+firsts.table.Bytes()+12*cap(firsts.slots))
+	g.recharge(&firsts.held, firsts.table.Bytes()+12*cap(firsts.slots))
 }
 
 func (o *onceEach) addDirect(firsts *firstRows, groups, codes []uint32, slotsOf func() []uint32) {

@@ -126,14 +126,14 @@ func (rows *Rows) Each(visit func(block []*vector.Vector) error) error {
 }
 
 // Close lets go of the files that the rows point into.
-func (rows *Rows) Close() { rows.run.reader.Close() }
+func (rows *Rows) Close() { rows.run.close() }
 
 // Evaluate computes an expression on whole segments of a table, in UTC, and emits them concurrently.
 func Evaluate(ctx context.Context, config *Config, manifests map[string]*store.Manifest, table *graph.Table, e *expr.Expr,
 	segments []int, emit func(segment int, values *vector.Vector) error,
 ) error {
 	r := newRun(ctx, config, manifests, time.UTC)
-	defer r.reader.Close()
+	defer r.close()
 	return r.guard(func() {
 		hop := r.planner.Root(table)
 		p := r.newProgram(hop, min(hop.Rows, len(segments)*hop.SegmentRows))

@@ -6,6 +6,7 @@ import (
 	"github.com/joinmap/joinmap/analytics/kernel"
 	"github.com/joinmap/joinmap/analytics/plan"
 	"github.com/joinmap/joinmap/internal/parallel"
+	"github.com/joinmap/joinmap/internal/vector"
 )
 
 // backgroundRows is the smallest map whose reverse a query does not wait for.
@@ -63,7 +64,7 @@ func (r *run) reverseMap(hop *plan.Hop) *reverseMap {
 
 func reverse(dataMap *column, sorted bool) *reverseMap {
 	// Counts sit two places on, so that placing the children leaves each start one place on.
-	places := make([]uint32, dataMap.Hi+3)
+	places := vector.MakeLarge[uint32](int(dataMap.Hi) + 3)
 	for segment := range dataMap.Chunks {
 		for _, slot := range dataMap.slots(segment) {
 			places[uint(slot)+2]++
@@ -75,7 +76,7 @@ func reverse(dataMap *column, sorted bool) *reverseMap {
 	if sorted {
 		return &reverseMap{starts: places[1:]}
 	}
-	children := make([]uint32, dataMap.Rows)
+	children := vector.MakeLarge[uint32](dataMap.Rows)
 	for segment := range dataMap.Chunks {
 		for i, slot := range dataMap.slots(segment) {
 			place := &places[uint(slot)+1]
@@ -113,8 +114,16 @@ func (s *scan) drive(parent *plan.Hop, parents slotSet) {
 func (m *reverseMap) markRuns(mask kernel.Bitmap, first, n uint, parents slotSet, lo, hi uint32) {
 	parents.eachOfWords((int(lo)+slotBias)/64, (int(hi)+slotBias)/64+1, func(slots []uint32) {
 		for _, slot := range slots {
-			if slot >= lo && slot <= hi {
-				mask.AddRange(max(uint(m.starts[slot]), first)-first, min(uint(m.starts[slot+1])-first, n))
+			if slot < lo || slot > hi {
+				continue
+			}
+			from, to := max(uint(m.starts[slot]), first)-first, min(uint(m.starts[slot+1])-first, n)
+			if w := from / 64; to-from < 64 && w+1 < uint(len(mask)) { // most runs: set with no branch on where they end
+				run := uint64(1)<<((to-from)%64) - 1
+				mask[w] |= run << (from % 64)
+				mask[w+1] |= run >> 1 >> (63 - from%64)
+			} else {
+				mask.AddRange(from, to)
 			}
 		}
 	})
@@ -127,8 +136,7 @@ func (s *scan) children(m *reverseMap, parents slotSet) []kernel.Bitmap {
 	parallel.Check(parallel.For(s.ctx, len(sets), (len(parents)+partWords-1)/partWords, func(worker, part int) error {
 		parents.eachOfWords(part*partWords, min(len(parents), (part+1)*partWords), func(slots []uint32) {
 			if sets[worker] == nil {
-				s.charge(s.origin.Rows / 8)
-				sets[worker] = kernel.NewBitmap(s.origin.Rows)
+				sets[worker] = s.newBitmap(s.origin.Rows)
 			}
 			set := sets[worker]
 			for _, slot := range slots {

@@ -10,6 +10,7 @@ import (
 	"github.com/joinmap/joinmap/analytics/plan"
 	"github.com/joinmap/joinmap/internal/parallel"
 	"github.com/joinmap/joinmap/internal/store"
+	"github.com/joinmap/joinmap/internal/vector"
 	"github.com/joinmap/joinmap/schema"
 )
 
@@ -42,6 +43,7 @@ type run struct {
 	planner *plan.Planner
 	zone    *time.Location
 	charged atomic.Int64
+	arena   vector.Arena
 
 	columns map[*plan.Column]*column
 	lookups map[placedNode]*flat
@@ -58,6 +60,11 @@ func newRun(ctx context.Context, config *Config, manifests map[string]*store.Man
 		Config: config, ctx: ctx, reader: config.Files.NewReader(ctx), planner: plan.NewPlanner(manifests, zone), zone: zone,
 		columns: map[*plan.Column]*column{}, lookups: map[placedNode]*flat{}, leaves: map[*plan.Node]func(*program) *op{},
 	}
+}
+
+func (r *run) close() {
+	r.reader.Close()
+	r.arena.Release()
 }
 
 // guard runs do, and returns what stopped it.

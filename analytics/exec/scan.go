@@ -124,8 +124,7 @@ func (s *scan) emitBlock(f *frame, scratch []uint32, emit func(*frame)) {
 
 // passing returns the slots of the origin for which conditions that cannot fail all hold.
 func (p *program) passing(conditions []*plan.Node) slotSet {
-	p.charge(p.origin.Rows / 8)
-	set, s := newSlotSet(p.origin.Rows), p.newScan(conditions, allRows)
+	set, s := p.newSlotSet(p.origin.Rows), p.newScan(conditions, allRows)
 	crew := p.newCrew()
 	defer crew.release()
 	p.each(s.morsels(), func(worker, morsel int) {

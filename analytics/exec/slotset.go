@@ -1,9 +1,8 @@
 package exec
 
 import (
-	"math/bits"
-
 	"github.com/joinmap/joinmap/analytics/kernel"
+	"github.com/joinmap/joinmap/internal/vector"
 )
 
 // slotBias puts slot 0 at the end of a set's first word, so that rows, and with them morsels, start on a word.
@@ -12,7 +11,12 @@ const slotBias = 63
 // slotSet is a set of slots.
 type slotSet kernel.Bitmap
 
-func newSlotSet(rows int) slotSet { return slotSet(kernel.NewBitmap(rows + 1 + slotBias)) }
+func (r *run) newSlotSet(rows int) slotSet { return slotSet(r.newBitmap(rows + 1 + slotBias)) }
+
+func (r *run) newBitmap(n int) kernel.Bitmap {
+	r.charge(n / 8)
+	return vector.BorrowZeroed[uint64](&r.arena, (n+63)/64)
+}
 
 func (s slotSet) has(slot uint32) bool { return kernel.Bitmap(s).Has(uint(slot) + slotBias) }
 
@@ -31,15 +35,14 @@ func (s slotSet) bounds() (lo, hi int64) {
 
 // eachOfWords visits the slots in some of the set's words, in order and some at a time.
 func (s slotSet) eachOfWords(from, to int, visit func(slots []uint32)) {
-	const batch = 256
-	slots := make([]uint32, 0, batch+64)
-	for w := from; w < to; w++ {
-		for word := s[w]; word != 0; word &= word - 1 {
-			slots = append(slots, uint32(64*w+bits.TrailingZeros64(word)-slotBias))
-		}
-		if len(slots) >= batch || w == to-1 && len(slots) != 0 {
-			visit(slots)
-			slots = slots[:0]
+	var arena vector.Arena
+	defer arena.Release()
+	const batch = 32
+	room := vector.Borrow[uint32](&arena, 64*batch+kernel.MembersSlack)
+	for ; from < to; from += batch {
+		words := kernel.Bitmap(s[from:min(from+batch, to)])
+		if count := words.Count(); count != 0 {
+			visit(words.Members(room, count, uint32(64*from-slotBias)))
 		}
 	}
 }

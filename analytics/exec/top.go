@@ -42,7 +42,7 @@ func (r *run) candidates(hop *plan.Hop, conditions []*plan.Node, key ordering, k
 		if morsel := segments[task/perSegment]*perSegment + task%perSegment; morsel < s.morsels() {
 			l := &found[worker]
 			s.morsel(crew.frame(worker), morsel, func(f *frame) {
-				l.add(f.slots(), value.values(f, nil), key.descending, threshold.Load())
+				l.entries = kernel.AppendUpTo(l.entries, threshold.Load(), f.slots(), value.values(f, nil), key.descending)
 				if len(l.entries) >= max(l.pruneAt, 2*keep) {
 					l.prune(keep, &threshold)
 					r.recharge(&l.held, 24*cap(l.entries))
@@ -98,27 +98,6 @@ func canFail(conditions []*plan.Node) bool {
 	return slices.ContainsFunc(conditions, func(n *plan.Node) bool { return n.Fallible })
 }
 
-func (l *leaders) add(slots []uint32, keys *vector.Vector, descending bool, threshold uint64) {
-	before := len(l.entries)
-	l.entries = extend(l.entries, len(slots))
-	added := l.entries[before:]
-	for i, slot := range slots {
-		added[i] = kernel.Entry{Slot: slot, At: uint32(i)}
-	}
-	kernel.FillWords(added, keys, 0, descending)
-	l.keepUpTo(before, threshold)
-}
-
-func (l *leaders) keepUpTo(from int, threshold uint64) {
-	for _, entry := range l.entries[from:] {
-		if entry.Word <= threshold {
-			l.entries[from] = entry
-			from++
-		}
-	}
-	l.entries = l.entries[:from]
-}
-
 // prune lowers the threshold to the word of the last row to keep, and drops the rows above it.
 func (l *leaders) prune(keep int, threshold *atomic.Uint64) {
 	l.words = vector.Sized(l.words, len(l.entries))
@@ -129,6 +108,7 @@ func (l *leaders) prune(keep int, threshold *atomic.Uint64) {
 	for known := threshold.Load(); last < known && !threshold.CompareAndSwap(known, last); {
 		known = threshold.Load()
 	}
-	l.keepUpTo(0, threshold.Load())
+	last = threshold.Load()
+	l.entries = slices.DeleteFunc(l.entries, func(entry kernel.Entry) bool { return entry.Word > last })
 	l.pruneAt = 2 * len(l.entries)
 }

@@ -13,7 +13,7 @@ func accumulateInTwo(a *Accumulator, values []float64, at int) float64 {
 	var states [2]States
 	for i, part := range [][]float64{values[:at], values[at:]} {
 		states[i].WordStride = a.Words
-		states[i].Grow(1)
+		states[i].Grow(new(vector.Arena), 1)
 		a.Add(states[i], make([]uint32, len(part)), &vector.Vector{Layout: vector.Floats, Floats: part})
 	}
 	a.Merge(states[0], []uint32{0}, states[1], 0)

@@ -21,7 +21,7 @@ func loopResults(seed uint64) map[string]any {
 	n, width := 1+random.IntN(300), 1<<random.IntN(4)
 	largest := uint64(math.MaxUint64) >> (64 - 8*width) >> random.IntN(8*width)
 	scale := 1 + random.Int64N(int64(min(math.MaxUint64/largest, 1<<40)))
-	p := vector.NewPacked(n, 0, -1, 1)
+	p := vector.NewPacked(nil, n, 0, -1, 1)
 	p.Bytes, p.Width, p.Base, p.Scale = p.Bytes[:n*width], width, int64(random.Uint64()), scale
 	values, others, list, small := make([]int64, n), make([]int64, n), make([]uint32, n), make([]uint32, n)
 	for i := range values {
@@ -58,7 +58,7 @@ func loopResults(seed uint64) map[string]any {
 
 	for _, size := range []int{1, 9} {
 		states, groups, columns := States{WordStride: 12}, make([]uint32, n), make([][]int64, 1+random.IntN(11))
-		states.Grow(size)
+		states.Grow(new(vector.Arena), size)
 		for i := range groups {
 			groups[i] = random.Uint32N(uint32(size+1)) - 1
 		}
@@ -131,5 +131,5 @@ func TestAGatherOutOfRangePanics(t *testing.T) {
 	}()
 	list := make([]uint32, 32)
 	list[3] = 10
-	vector.Unpack(vector.NewPacked(10, 0, 5, 1), make([]int64, 32), 0, list)
+	vector.Unpack(vector.NewPacked(nil, 10, 0, 5, 1), make([]int64, 32), 0, list)
 }

@@ -33,28 +33,56 @@ const (
 	insertionSort = 32 // the most entries that are sorted by insertion
 )
 
-// FillWords sets each entry's Word to the depth-th word of its key. Keys order as their words do.
-func FillWords(entries []Entry, keys *vector.Vector, depth int, descending bool) {
+// orderWord returns the depth-th word of a key. Keys order as their words do.
+func orderWord(keys *vector.Vector, at, depth int, flip uint64) uint64 {
+	switch {
+	case keys.Marked(at):
+		return NullWord
+	case keys.Layout == vector.Strings:
+		return textWord(keys.Strings[at][depth*textPerWord:]) ^ flip
+	case keys.Layout == vector.Wides && depth == 0:
+		return uint64(keys.Wides[at].Hi) ^ signBit ^ flip
+	case keys.Layout == vector.Wides:
+		return keys.Wides[at].Lo ^ flip
+	case depth != 0: // a number whose first word was a null's
+		return 0
+	case keys.Layout == vector.Floats:
+		return floatWord(keys.Floats[at]) ^ flip
+	}
+	return uint64(keys.Ints[at]) ^ signBit ^ flip
+}
+
+// AppendUpTo appends an entry for each of slots whose key's first word is at most threshold.
+func AppendUpTo(entries []Entry, threshold uint64, slots []uint32, keys *vector.Vector, descending bool) []Entry {
 	flip := uint64(-oneIf(descending))
-	for i := range entries {
-		e := &entries[i]
-		switch {
-		case keys.Marked(int(e.At)):
-			e.Word = NullWord
-		case keys.Layout == vector.Strings:
-			e.Word = textWord(keys.Strings[e.At][depth*textPerWord:]) ^ flip
-		case keys.Layout == vector.Wides && depth == 0:
-			e.Word = uint64(keys.Wides[e.At].Hi) ^ signBit ^ flip
-		case keys.Layout == vector.Wides:
-			e.Word = keys.Wides[e.At].Lo ^ flip
-		case depth != 0: // a number whose first word was a null's
-			e.Word = 0
-		case keys.Layout == vector.Floats:
-			e.Word = floatWord(keys.Floats[e.At]) ^ flip
-		default:
-			e.Word = uint64(keys.Ints[e.At]) ^ signBit ^ flip
+	for i := 0; i < len(slots); i++ {
+		if threshold != NullWord {
+			if i = skipAbove(threshold, keys, i, flip); i == len(slots) {
+				break
+			}
+		}
+		if word := orderWord(keys, i, 0, flip); word <= threshold {
+			entries = append(entries, Entry{Word: word, Slot: slots[i]})
 		}
 	}
+	return entries
+}
+
+// skipAbove passes over keys that are surely above threshold, in loops that are tight, as nearly all keys are.
+func skipAbove(threshold uint64, keys *vector.Vector, i int, flip uint64) int {
+	switch keys.Layout {
+	case vector.Ints:
+		for values := keys.Ints; i < len(values) && uint64(values[i])^signBit^flip > threshold; {
+			i++
+		}
+	case vector.Floats:
+		sign := float64(int64(flip) | 1)
+		for values, bound := keys.Floats, sign*floatOfWord(threshold^flip); i < len(values) && sign*values[i] > bound; {
+			i++
+		}
+	default:
+	}
+	return i
 }
 
 // IntOfWord returns the integer whose first word this is.
@@ -64,9 +92,12 @@ func IntOfWord(word uint64, descending bool) int64 {
 
 // textWord's last byte is never 0, so that no string's word is NullWord in either direction.
 func textWord(text string) uint64 {
+	if len(text) > textPerWord {
+		return binary.BigEndian.Uint64([]byte(text[:8]))&^0xff | (2 + textPerWord)
+	}
 	var start [8]byte
 	copy(start[:textPerWord], text)
-	start[textPerWord] = byte(1 + min(len(text), textPerWord+1))
+	start[textPerWord] = byte(1 + len(text))
 	return binary.BigEndian.Uint64(start[:])
 }
 
@@ -102,7 +133,9 @@ func (s *Sorter) Sort(runs []Run, leave int) (left []Run) {
 func (s *Sorter) split(run Run, pending []Run) []Run {
 	entries := s.Entries[run.Start:run.End]
 	if !run.Filled && s.Keys != nil {
-		FillWords(entries, s.Keys, run.Depth, s.Descending)
+		for i := range entries {
+			entries[i].Word = orderWord(s.Keys, int(entries[i].At), run.Depth, uint64(-oneIf(s.Descending)))
+		}
 	}
 	least, greatest, ordered := entries[0].Word, entries[0].Word, int64(1)
 	for _, e := range entries {

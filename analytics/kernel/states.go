@@ -21,16 +21,16 @@ type States struct {
 }
 
 // Grow makes room for the given number of groups.
-func (s *States) Grow(groups int) {
-	s.Words = growZeroed(s.Words, (groups+1)*s.WordStride)
-	s.Texts = growZeroed(s.Texts, (groups+1)*s.TextStride)
+func (s *States) Grow(arena *vector.Arena, groups int) {
+	if n := (groups + 1) * s.WordStride; n > cap(s.Words) {
+		s.Words = append(vector.Borrow[int64](arena, max(n, 2*cap(s.Words)))[:0], s.Words...)
+	}
+	s.Words = extendZeroed(s.Words, (groups+1)*s.WordStride)
+	s.Texts = extendZeroed(s.Texts, (groups+1)*s.TextStride)
 }
 
-func growZeroed[T any](values []T, n int) []T {
-	if n <= cap(values) {
-		return values[:max(n, len(values))]
-	}
-	return append(make([]T, 0, max(n, 2*cap(values))), values...)[:n]
+func extendZeroed[T any](values []T, n int) []T {
+	return append(values, make([]T, max(n-len(values), 0))...)
 }
 
 // From returns the states without their first words and texts: those of one accumulator and what follows it.

@@ -188,7 +188,7 @@ func (t *Table) reserve(count int) {
 	}
 	size := bits.Len(uint(max(2*count, minSlots) - 1))
 	old := t.slots
-	t.slots, t.shift = make([]slot, 1<<size), uint(64-size)
+	t.slots, t.shift = vector.MakeLarge[slot](1<<size), uint(64-size)
 	for _, s := range old {
 		if s.id != 0 {
 			at := mix(s.digest) >> t.shift

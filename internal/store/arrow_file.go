@@ -19,7 +19,7 @@ func (w *Writer) writeFile(chunks []*Encoded) error {
 	fields, arrays := make([]arrow.Field, len(chunks)), make([]arrow.Array, len(chunks))
 	sink := &locatingWriter{spans: map[*byte]*Span{}}
 	for i, chunk := range chunks {
-		defer chunk.recycle()
+		defer chunk.arena.Release()
 		d := &chunk.data
 		d.File, d.Field, d.CRC, d.Chunk.Fingerprint = name, i, d.checksum(), chunk.Fingerprint
 		buffers := []*memory.Buffer{sink.locate(d.Validity, &d.Chunk.Validity), sink.locate(d.Values, &d.Chunk.Values)}

@@ -40,7 +40,9 @@ func (d *dictionary) encode(e *Encoded, v *vector.Vector) {
 }
 
 func (d *dictionary) encodeCodes(e *Encoded, v *vector.Vector) bool {
-	codes := vector.View[int64](e.buffer(8 * v.Len()))
+	var scratch vector.Arena
+	defer scratch.Release()
+	codes := vector.Borrow[int64](&scratch, v.Len())
 	if e.data.Nulls == e.data.Rows {
 		clear(codes)
 	} else {

@@ -2,9 +2,7 @@ package store
 
 import (
 	"math"
-	"math/bits"
 	"slices"
-	"sync"
 
 	"github.com/apache/arrow/go/v17/arrow/bitutil"
 
@@ -19,29 +17,11 @@ type Encoded struct {
 
 	data   Data
 	column *ColumnWriter
-	pooled [][]uint64
+	arena  vector.Arena
 }
-
-// buffers recycles the memory of written chunks, by the bit length of its size in words.
-var buffers [64]sync.Pool
 
 // buffer returns n arbitrary bytes, aligned for any value, that live until the chunk is written.
-func (e *Encoded) buffer(n int) []byte {
-	class := bits.Len(uint(n / 8))
-	words, ok := buffers[class].Get().(*[]uint64)
-	if !ok {
-		words = new(make([]uint64, 1<<class))
-	}
-	e.pooled = append(e.pooled, *words)
-	return vector.View[byte](*words)[:n]
-}
-
-func (e *Encoded) recycle() {
-	for _, words := range e.pooled {
-		buffers[bits.TrailingZeros(uint(len(words)))].Put(&words)
-	}
-	e.pooled = nil
-}
+func (e *Encoded) buffer(n int) []byte { return vector.Borrow[byte](&e.arena, n) }
 
 // Encode encodes one segment's values. It keeps no reference to v, and may run concurrently.
 func (c *ColumnWriter) Encode(v *vector.Vector) (*Encoded, error) {
@@ -121,7 +101,9 @@ func encodeFixed[T any](e *Encoded, values []T, marks []vector.Mark) {
 }
 
 func (e *Encoded) encodeWides(v *vector.Vector) {
-	narrow := vector.View[int64](e.buffer(8 * v.Len()))
+	var scratch vector.Arena
+	defer scratch.Release()
+	narrow := vector.Borrow[int64](&scratch, v.Len())
 	for i, value := range v.Wides {
 		var fits bool
 		if narrow[i], fits = value.Int64(); !fits && !v.Marked(i) {

@@ -15,10 +15,14 @@ type Packed struct {
 // Integer is the types in which integers are computed: values, and indexes such as rows, codes and groups.
 type Integer interface{ int64 | uint32 }
 
-// NewPacked returns room for n values from least to greatest, which lie in steps of scale.
-func NewPacked(n int, least, greatest, scale int64) Packed {
+// NewPacked returns room for n values from least to greatest, which lie in steps of scale. It borrows from the arena,
+// unless that is nil.
+func NewPacked(arena *Arena, n int, least, greatest, scale int64) Packed {
 	width := WidthFor(uint64(greatest-least) / uint64(scale))
-	return Packed{View[byte](make([]uint64, n*width/8+1))[:n*width], width, least, scale}
+	if arena == nil {
+		return Packed{View[byte](MakeLarge[uint64](n*width/8 + 1))[:n*width], width, least, scale}
+	}
+	return Packed{Borrow[byte](arena, n*width), width, least, scale}
 }
 
 // Affine returns the same memory, read as value*factor + offset.
