@@ -44,15 +44,18 @@ func (g *generator) aggregate(routes []route) aggregate {
 	if r := oneOf(g.dice, routes...); len(r.table.measures) > 0 && g.chance(20) {
 		return oneOf(g.dice, r.table.measures...).through(r)
 	}
+	return g.aggregateAmong(routes, "count(*)", "count", "count", "sum", "sum", "sum", "sum", "avg", "min", "max", "median", "quantile", "stddev")
+}
+
+func (g *generator) aggregateAmong(routes []route, functions ...string) aggregate {
 	for {
-		if a, ok := g.aggregateCall(routes); ok {
+		if a, ok := g.aggregateCall(routes, oneOf(g.dice, functions...)); ok {
 			return a
 		}
 	}
 }
 
-func (g *generator) aggregateCall(routes []route) (a aggregate, ok bool) {
-	function := oneOf(g.dice, "count(*)", "count", "count", "sum", "sum", "sum", "sum", "avg", "min", "max", "median", "quantile", "stddev")
+func (g *generator) aggregateCall(routes []route, function string) (a aggregate, ok bool) {
 	on, distinct, fraction := g.on(g.focus(routes)...), "", ""
 	arg := on.expr(numberKinds...)
 	switch function {
@@ -66,6 +69,9 @@ func (g *generator) aggregateCall(routes []route) (a aggregate, ok bool) {
 		if a.mayOverflow = g.chance(3); a.mayOverflow {
 			arg = on.mayOverflow()
 		}
+	}
+	if arg.text != "*" && !a.mayOverflow && g.chance(4) { // a child's condition may give its parent two values
+		arg = alike(arg.valueType, "case when {1} then {0} else {2} end", arg, asTest(g.on(routes[0]).condition()), g.likelyConstant(arg))
 	}
 	if a.expr, arg, ok = g.aggregateOf(function, fraction, arg); !ok {
 		return a, false

@@ -65,12 +65,20 @@ func (g *generator) query(from *table) *query {
 		guards = g.guardByWhere(routes)
 	}
 	where := g.where(q, routes, guards...)
-	switch shape := g.IntN(10); {
+	switch shape := g.IntN(11); {
 	case shape < 3:
 		g.listRows(q, from, routes, where)
 	case shape < 4:
 		q.request["distinct"] = true
 		g.group(q, grouping{facts: []*table{from}, where: where, keys: g.keys(routes, g.between(1, 3))})
+	case shape < 5: // a report's many totals of the table's own columns, which the engine adds up together
+		by := grouping{facts: []*table{from}, where: where, keys: g.keys(routes, g.between(0, 2))}
+		for range g.between(4, 10) {
+			a := g.aggregateAmong(routes[:1], "count(*)", "sum", "sum", "sum", "avg")
+			a.fact = from
+			by.aggregates = append(by.aggregates, a)
+		}
+		g.group(q, by)
 	default:
 		by := grouping{facts: []*table{from}, where: where, keys: g.keys(routes, oneOf(g.dice, 0, 1, 1, 1, 2, 2, 3))}
 		for range g.between(1, 4) {
