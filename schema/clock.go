@@ -82,6 +82,18 @@ func (c *Clock) periodOf(instant int64) period {
 // Wall returns what the clock shows at an instant.
 func (c *Clock) Wall(instant int64) int64 { return instant + c.Offset(instant) }
 
+// Walls replaces instants by what the clock shows at each. Its zone is not UTC.
+func (c *Clock) Walls(instants []int64) {
+	var last period
+	for i, instant := range instants {
+		if instant < last.from || instant >= last.to {
+			c.Offset(instant)
+			last = c.periods[instant>>spanBits&(periodSlots-1)]
+		}
+		instants[i] += last.offset
+	}
+}
+
 // Instant returns when the clock shows wall. As in PostgreSQL, a repeated time means the later instant, and a skipped
 // one moves forward by the gap.
 func (c *Clock) Instant(wall int64) int64 {

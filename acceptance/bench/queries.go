@@ -11,6 +11,7 @@ import (
 	"os"
 	"regexp"
 	"slices"
+	"time"
 
 	"github.com/joinmap/joinmap/acceptance/bench/engine"
 )
@@ -64,21 +65,34 @@ func (s *session) timeQueries(title string, queries []query) error {
 		title += " (DuckDB's times may be from an earlier run)"
 	}
 	s.printResultHeader(title)
+	// One engine after the other, since joinmap may go on building a cache after it has answered.
+	wants, firsts := make([]reference, len(queries)), make([]time.Duration, len(queries))
+	failures := make([]error, len(queries))
+	for i, q := range queries {
+		wants[i], failures[i] = s.reference(q.SQL)
+	}
+	for i, q := range queries {
+		if failures[i] == nil {
+			firsts[i], failures[i] = s.timeQuery(q, wants[i].Answer, 1)
+		}
+	}
 	var results []result
-	var failures []error
-	for _, q := range queries {
-		r, err := s.timeQuery(q)
-		if err != nil {
+	for i, q := range queries {
+		r := result{q.Name, q.Kind, timing{First: firsts[i]}, wants[i].Times}
+		if failures[i] == nil {
+			r.joinmap.Warm, failures[i] = s.timeQuery(q, wants[i].Answer, s.runs)
+		}
+		if failures[i] != nil {
 			s.printRow(q.Name, "failed", "", "", "", "")
-			failures = append(failures, fmt.Errorf("%s: %w", q.Name, err))
+			failures[i] = fmt.Errorf("%s: %w", q.Name, failures[i])
 			continue
 		}
 		s.printResult(r)
 		results = append(results, r)
 	}
 	s.printMeans(results)
-	if len(failures) > 0 {
-		return errors.Join(failures...)
+	if err := errors.Join(failures...); err != nil {
+		return err
 	}
 	heap, err := s.server.Heap()
 	if err != nil {
@@ -95,27 +109,20 @@ func (s *session) timeQueries(title string, queries []query) error {
 	})
 }
 
-// timeQuery checks the answer of every run, since a first run and a warm one may take different plans.
-func (s *session) timeQuery(q query) (result, error) {
-	want, err := s.reference(q.SQL)
-	if err != nil {
-		return result{}, err
-	}
-	var bodies [][]byte
-	times, err := measure(s.runs, whole(func() error {
+// timeQuery returns the median time of some runs. It checks every answer, since runs may take different plans.
+func (s *session) timeQuery(q query, want engine.Answer, runs int) (time.Duration, error) {
+	times := make([]time.Duration, runs)
+	for run := range times {
+		started := time.Now()
 		body, err := s.server.Call(http.MethodPost, engine.QueryPath(schemaName), q.Query)
-		bodies = append(bodies, body)
-		return err
-	}))
-	if err != nil {
-		return result{}, err
-	}
-	for run, body := range bodies {
-		if err := compareBody(body, want.Answer); err != nil {
-			return result{}, fmt.Errorf("run %d: %w", run+1, err)
+		if times[run] = time.Since(started); err != nil {
+			return 0, err
+		}
+		if err := compareBody(body, want); err != nil {
+			return 0, err
 		}
 	}
-	return result{q.Name, q.Kind, times, want.Times}, nil
+	return quantile(times, 0.5), nil
 }
 
 func compareBody(body []byte, want engine.Answer) error {

@@ -83,6 +83,9 @@ func (g *grouping) feedKey(a *expr.Aggregate, arg *plan.Node) feedKey {
 	if len(a.Grain) != 0 {
 		key.grain = g.planner.Walk(g.origin, a.Grain)
 		key.perGrain = repeatsMatter && !a.Distinct
+		if arg != nil && arg.Stored != nil && arg.Hop == key.grain && !arg.Stored.Nullable {
+			key.needed = nil // it is null only for orphans
+		}
 		if arg != nil && arg.Hop != nil && !arg.Hop.Behind(key.grain) { // children can give their parent several values
 			checking := key
 			checking.perGrain, checking.perValue, checking.culprit = true, arg, cmp.Or(a.Text, string(a.Function))

@@ -142,7 +142,7 @@ func (fd *feed) add(g *grouping, p *partial, state *feedState, f *frame, groups 
 		kernel.DropUnlessTrue(groups, fd.filter.values(f, groups))
 	}
 	if fd.needed != nil {
-		kernel.DropMarked(groups, fd.present.values(f, groups).Marks)
+		kernel.ReplaceMarked(groups, fd.present.values(f, groups).Marks, kernel.NoGroup)
 	}
 	if fd.once != nil {
 		fd.once.add(g, &state.firsts, f, groups)

@@ -5,7 +5,6 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/joinmap/joinmap/analytics/kernel"
 	"github.com/joinmap/joinmap/analytics/plan"
 	"github.com/joinmap/joinmap/internal/vector"
 )
@@ -43,6 +42,12 @@ func (f *filter) nodes() (nodes []*plan.Node) {
 		nodes = append(nodes, part.node)
 	}
 	return nodes
+}
+
+// isSievable reports whether the filter reads just one of the origin's own columns of integers or codes.
+func (f *filter) isSievable() bool {
+	column := f.parts[0].node.Sole
+	return f.parent == nil && column != nil && column.Stored != nil && column.Layout == vector.Ints
 }
 
 // newScan plans a scan, of which only about the wanted number of passing rows will be used. It leaves the program's
@@ -107,7 +112,7 @@ func (p *program) filters(nodes []*plan.Node) (filters []*filter) {
 		switch {
 		case f.parent != nil:
 			return 1 + f.share
-		case f.parts[0].node.Sole == nil || f.parts[0].node.Sole.Layout != vector.Ints:
+		case !f.isSievable():
 			return 2 + f.share
 		}
 		return f.parts[0].share
@@ -127,10 +132,10 @@ func (p *program) sampler(conditions int) (estimate func(*plan.Node) float64, do
 		slots[i] = uint32(1 + i*stride + int(random.Uint64()%uint64(stride)))
 	}
 	sample := p.newProgram(p.origin, sampleRows)
-	f, kept := sample.newFrame(), make([]uint32, sampleRows)
+	f := sample.newFrame()
 	f.setSlots(slots)
 	return func(n *plan.Node) float64 {
-		return (float64(len(kernel.KeepTrue(kept, slots, f.values(sample.value(n))))) + 0.25) / (sampleRows + 0.25)
+		return (float64(f.test(f.values(sample.value(n)))) + 0.25) / (sampleRows + 0.25)
 	}, f.release
 }
 
@@ -138,7 +143,7 @@ func (p *program) sampler(conditions int) (estimate func(*plan.Node) float64, do
 func (s *scan) chooseDriver(filters []*filter, demand float64) int {
 	ownShare := demand / float64(max(s.origin.Rows, 1))
 	for _, f := range filters {
-		if f.parent == nil && f.parts[0].node.Sole != nil {
+		if f.isSievable() {
 			ownShare *= f.share
 		}
 	}

@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"github.com/joinmap/joinmap/analytics/kernel"
 	"github.com/joinmap/joinmap/analytics/plan"
 	"github.com/joinmap/joinmap/internal/store"
 	"github.com/joinmap/joinmap/internal/vector"
@@ -77,19 +78,15 @@ func (t *flat) gatherMarks(out *vector.Vector, indexes []uint32, marked bool) {
 	if !marked || t.marks == nil && t.none == 0 {
 		return
 	}
-	marks, all := vector.Sized(out.Marks, len(indexes)), vector.Mark(0)
+	marks := vector.Sized(out.Marks, len(indexes))
 	if t.marks == nil {
-		for i, index := range indexes {
-			marks[i] = t.none & vector.Mark(min(index, 1)-1)
-			all |= marks[i]
-		}
+		kernel.MarkZeros(marks, indexes, t.none)
 	} else {
 		for i, index := range indexes {
 			marks[i] = t.marks[index]
-			all |= marks[i]
 		}
 	}
-	if out.Marks = marks; all == 0 {
+	if out.Marks = marks; !vector.AnyMarked(marks) {
 		out.Marks = marks[:0]
 	}
 }

@@ -46,11 +46,13 @@ type frame struct {
 
 	segment int
 	rows    store.Rows    // in the segment's chunks; a List holds slots
-	holes   kernel.Bitmap // if not nil, the rows of a run that count
+	holes   kernel.Bitmap // if not nil, the rows that count
 
 	runSlots  []uint32
 	selection []uint32
-	mask      kernel.Bitmap
+	mask      kernel.Bitmap // of the morsel
+	passed    kernel.Bitmap // of the block
+	places    []uint32
 }
 
 // frames keeps buffers from one query for the next.
@@ -167,3 +169,10 @@ func (f *frame) values(o *op) *vector.Vector { return &f.eval(o).values }
 
 // indexes returns an op's indexes for the block, on the same terms.
 func (f *frame) indexes(o *op) []uint32 { return f.eval(o).indexes }
+
+// test sets f.passed to the block's rows for which a condition is true, and returns their number.
+func (f *frame) test(condition *vector.Vector) int {
+	f.passed = vector.Sized(f.passed, (f.rows.N+63)/64)
+	kernel.MaskTrue(f.passed, condition)
+	return f.passed.Count()
+}

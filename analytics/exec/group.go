@@ -34,6 +34,7 @@ type partial struct {
 	feeds   []feedState
 	columns kernel.KeyColumns
 	groups  []uint32
+	marks   []vector.Mark
 	routed  []uint32
 	held    int
 }
@@ -87,7 +88,7 @@ func (g *grouping) compute() {
 func (g *grouping) stateBytes() int { return 8*g.layout.WordStride + 16*g.layout.TextStride }
 
 func (g *grouping) newPartial() *partial {
-	p := &partial{states: g.layout, feeds: make([]feedState, len(g.feeds))}
+	p := &partial{states: g.layout, table: hashtable.Table{Arena: &g.arena}, feeds: make([]feedState, len(g.feeds))}
 	g.grow(p, g.direct.size)
 	return p
 }
@@ -110,7 +111,9 @@ func (g *grouping) add(p *partial, f *frame) {
 	case f.holes != nil:
 		p.groups = append(p.groups[:0], f.indexes(g.direct.op)...)
 		groups = p.groups
-		kernel.DropUnmasked(groups, f.holes)
+		p.marks = vector.Sized(p.marks, len(groups))
+		vector.MarkClearBits(p.marks, vector.View[byte](f.holes), vector.Null)
+		kernel.ReplaceMarked(groups, p.marks, kernel.NoGroup)
 	default:
 		groups = f.indexes(g.direct.op)
 	}

@@ -144,7 +144,7 @@ func (g *grouping) eachKeyBlock(visit func(groups []uint32, keys []*vector.Vecto
 		columns.Reset()
 		for k, op := range ops {
 			keys[k] = f.values(op)
-			columns.AddValues(keys[k])
+			columns.AddValues(keys[k], 0)
 			columns.AddNulls(keys[k])
 		}
 		visit(groups[from:to], keys, columns.Keys)

@@ -134,7 +134,7 @@ func (k keying) addColumns(columns *kernel.KeyColumns, f *frame) {
 	}
 	for _, key := range k.loose {
 		v := f.values(key.op)
-		if columns.AddValues(v); key.node.Nullable || key.node.Fallible {
+		if columns.AddValues(v, key.node.Lo-1); (key.node.Nullable || key.node.Fallible) && v.Layout == vector.Ints && key.node.Lo-1 == key.node.Hi {
 			columns.AddNulls(v)
 		}
 	}
@@ -167,7 +167,7 @@ func (p *program) store(c coding) codeTable {
 // number gives every slot of the origin the number of its distinct key.
 func (p *program) number(k keying) codeTable {
 	var (
-		distinct hashtable.Table
+		distinct = hashtable.Table{Arena: &p.arena}
 		columns  kernel.KeyColumns
 		held     int
 		ids      = make([]uint32, p.origin.Rows+1)

@@ -40,7 +40,7 @@ func (r *run) precompute(key placedNode, where func() *program) *flat {
 }
 
 func (p *program) hasSmallDomain(n *plan.Node) bool {
-	if n.Sole == nil || p.onDomain {
+	if n.Sole == nil || n.Sole == n && n.Stored == nil || p.onDomain {
 		return false
 	}
 	codes := n.Sole.Codes()

@@ -61,6 +61,7 @@ func (o *onceEach) bit(group, code uint32) uint { return uint(group+1)*uint(o.wi
 
 func (o *onceEach) add(g *grouping, firsts *firstRows, f *frame, groups []uint32) {
 	if o.direct.op == nil {
+		firsts.table.Arena = &g.arena
 		o.addHashed(firsts, f, groups)
 	} else {
 		if firsts.seen == nil {

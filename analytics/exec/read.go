@@ -50,7 +50,7 @@ func indexInts(out []uint32, v *vector.Vector, origin, step int64) {
 			out[i] = uint32(uint64(value-origin-step)/uint64(step)) + 1
 		}
 	}
-	kernel.ZeroMarked(out, v.Marks)
+	kernel.ReplaceMarked(out, v.Marks, 0)
 }
 
 // read returns an op that gives a stored column's values; Ints come as value*factor + offset.
@@ -133,6 +133,6 @@ func (p *program) compileCode(n *plan.Node) *op {
 		default:
 			indexInts(out, f.values(value), n.Lo-step, step)
 		}
-		kernel.ZeroMarked(out, s.values.Marks)
+		kernel.ReplaceMarked(out, s.values.Marks, 0)
 	})
 }

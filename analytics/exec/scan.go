@@ -19,7 +19,7 @@ type scan struct {
 	sieves  []*sieve
 	needles []needle
 	steps   []checked
-	// allowHoles lets a block in which most rows pass come as a run, with frame.holes set.
+	// allowHoles lets a block in which most rows pass come whole, with frame.holes set.
 	allowHoles bool
 }
 
@@ -87,7 +87,7 @@ func (s *scan) maskMorsel(f *frame, first int, pending []chunkSieve) (int, []chu
 func (s *scan) emitMorsel(f *frame, first, remaining int, sieves []chunkSieve, emit func(*frame)) {
 	n, segment := min(s.morselRows(), s.origin.Rows-first), first/s.origin.SegmentRows
 	f.selection = vector.Sized(f.selection, remaining+kernel.MembersSlack)
-	holey := s.allowHoles && len(s.steps) == 0 && 3*remaining > 2*n
+	holey := len(s.steps) == 0 && s.leavesHoles(remaining, n)
 	if len(sieves) == 0 && (remaining == n || holey) {
 		for at := 0; at < n; at += s.BlockRows {
 			if f.setRun(first+at, min(s.BlockRows, n-at)); remaining != n {
@@ -107,16 +107,21 @@ func (s *scan) emitMorsel(f *frame, first, remaining int, sieves []chunkSieve, e
 	}
 }
 
+// leavesHoles reports whether computing on all n rows is cheaper than picking out those that pass.
+func (s *scan) leavesHoles(passing, n int) bool { return s.allowHoles && 3*passing > 2*n }
+
 // emitBlock narrows the frame's block by each step, with room for its slots in scratch, and emits what is left.
 func (s *scan) emitBlock(f *frame, scratch []uint32, emit func(*frame)) {
-	for _, step := range s.steps {
-		condition := step.values(f, nil)
-		switch kept := kernel.KeepTrue(scratch, f.slots(), condition); len(kept) {
-		case 0:
+	for i, step := range s.steps {
+		switch kept := f.test(step.values(f, nil)); {
+		case kept == 0:
 			return
-		case f.rows.N:
+		case kept == f.rows.N:
+		case i == len(s.steps)-1 && s.leavesHoles(kept, f.rows.N):
+			f.holes = f.passed
 		default:
-			f.setList(f.segment, kept)
+			f.places = vector.Sized(f.places, kept+kernel.MembersSlack)
+			f.setList(f.segment, kernel.Pick(scratch, f.slots(), f.passed, kept, f.places))
 		}
 	}
 	emit(f)
@@ -146,7 +151,7 @@ func (p *program) passing(conditions []*plan.Node) slotSet {
 		p.demand = 1
 		all := p.value(p.planner.And(conditions))
 		p.visitNoRow(func(f *frame) {
-			if len(kernel.KeepTrue([]uint32{0}, f.slots(), f.values(all))) != 0 {
+			if f.test(f.values(all)) != 0 {
 				set.add(0)
 			}
 		})

@@ -43,7 +43,7 @@ func (p *program) rangeSieve(n *plan.Node) *sieve {
 
 // codeSieve returns the sieve for a condition on one column of the origin that has few possible values, or nil.
 func (p *program) codeSieve(n *plan.Node) *sieve {
-	if n.Hop != p.origin || !p.hasSmallDomain(n) {
+	if n.Hop != p.origin || !p.hasSmallDomain(n) || n.Sole.Stored == nil {
 		return nil
 	}
 	column := n.Sole

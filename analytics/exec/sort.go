@@ -23,11 +23,11 @@ func (r *run) sorted(hop *plan.Hop, slots []uint32, order []ordering, from, to i
 		return nil
 	}
 	r.charge(sortBytes * len(slots))
-	entries := make([]kernel.Entry, len(slots))
+	entries := vector.Borrow[kernel.Entry](&r.arena, len(slots))
 	for i, slot := range slots {
 		entries[i].Slot = slot
 	}
-	sorter := kernel.Sorter{Entries: entries, Spare: make([]kernel.Entry, len(slots)), From: from, To: to}
+	sorter := kernel.Sorter{Entries: entries, Spare: vector.Borrow[kernel.Entry](&r.arena, len(slots)), From: from, To: to}
 	var ties []kernel.Run
 	if len(slots) > 1 {
 		ties = []kernel.Run{{End: len(slots)}}

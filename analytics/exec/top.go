@@ -28,7 +28,8 @@ func (r *run) candidates(hop *plan.Hop, conditions []*plan.Node, key ordering, k
 		var all []uint32
 		r.inOrder(hop, conditions, math.MaxInt, func(slots []uint32) {
 			r.charge(8 * len(slots))
-			all = append(all, slots...)
+			all = extend(all, len(slots))
+			copy(all[len(all)-len(slots):], slots)
 		})
 		return all
 	}

@@ -33,13 +33,13 @@ func raiseWord(best *int64, word uint64) {
 func extremeWord(layout vector.Layout, flip uint64) *Accumulator {
 	return &Accumulator{Words: 1,
 		Add: func(s States, groups []uint32, values *vector.Vector) {
+			ints := values.Ints
 			if layout == vector.Floats {
-				for i, value := range values.Floats {
-					raiseWord(s.Word(groups[i]), floatWord(value)^flip)
-				}
-				return
+				var arena vector.Arena
+				defer arena.Release()
+				ints = orderedInts(vector.Borrow[int64](&arena, len(groups)), values.Floats)
 			}
-			for i, value := range values.Ints {
+			for i, value := range ints {
 				raiseWord(s.Word(groups[i]), uint64(value)^signBit^flip)
 			}
 		},

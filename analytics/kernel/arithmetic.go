@@ -24,41 +24,32 @@ func flagRow(out *vector.Vector, i int, mark vector.Mark) {
 	}
 }
 
-// Arithmetic computes on two Floats, or on two Ints whose results are known to fit.
+// Arithmetic computes on two Floats, or on two Ints whose results are known to fit. A divisor must not be zero.
 func Arithmetic(op expr.Op) Kernel {
 	return func(out *vector.Vector, args []*vector.Vector) {
 		a, b := args[0], args[1]
-		strict(out, a.Layout, args)
-		switch {
-		case a.Layout == vector.Ints:
-			combineInts(op, out.Ints, a.Ints, b.Ints)
-		case op == expr.OpDivide:
-			for i, divisor := range b.Floats {
-				if out.Floats[i] = a.Floats[i] / divisor; divisor == 0 {
-					flagRow(out, i, vector.Null)
-				}
-			}
-		default:
-			combine(op, out.Floats, a.Floats, b.Floats)
+		if strict(out, a.Layout, args); a.Layout == vector.Ints {
+			combine(op, simd.Add, out.Ints, a.Ints, b.Ints)
+		} else {
+			combine(op, simd.AddDoubles, out.Floats, a.Floats, b.Floats)
 		}
 	}
 }
 
-func combineInts(op expr.Op, out, a, b []int64) {
-	var done int
-	switch op {
-	case expr.OpAdd:
-		done = simd.Add(out, a, b)
-	case expr.OpSubtract:
-		done = simd.Subtract(out, a, b)
-	default:
-		done = simd.Multiply(out, a, b)
+// Divide divides two Floats, and gives null for a zero divisor.
+func Divide(out *vector.Vector, args []*vector.Vector) {
+	Arithmetic(expr.OpDivide)(out, args)
+	for i, divisor := range args[1].Floats {
+		if divisor == 0 {
+			flagRow(out, i, vector.Null)
+		}
 	}
-	combine(op, out[done:], a[done:], b[done:])
 }
 
-func combine[T int64 | float64](op expr.Op, out, a, b []T) {
-	a, b = a[:len(out)], b[:len(out)]
+// combine needs the simd.Op that adds its values; the others follow it in the order of expr's.
+func combine[T int64 | float64](op expr.Op, add simd.Op, out, a, b []T) {
+	done := simd.Apply(add+simd.Op(op-expr.OpAdd), out, a, b)
+	out, a, b = out[done:], a[done:len(out)], b[done:len(out)]
 	switch op {
 	case expr.OpAdd:
 		for i := range out {
@@ -68,9 +59,13 @@ func combine[T int64 | float64](op expr.Op, out, a, b []T) {
 		for i := range out {
 			out[i] = a[i] - b[i]
 		}
-	default:
+	case expr.OpMultiply:
 		for i := range out {
 			out[i] = a[i] * b[i]
+		}
+	default:
+		for i := range out {
+			out[i] = a[i] / b[i]
 		}
 	}
 }

@@ -19,6 +19,8 @@ func Cast(from, to schema.Type, zone *time.Location) Kernel {
 		return castFromText(to, clock)
 	case to.Kind == schema.String:
 		return castToText(from, clock)
+	case from.IsTime() && from.Kind != schema.Date && to.Kind == schema.Date:
+		return castToDate(clockFor(from, zone))
 	case from.IsTime():
 		return total(timeConversion(from.Kind, to.Kind, clock))
 	case from.Kind == schema.Double:
@@ -63,12 +65,24 @@ func timeConversion(from, to schema.Kind, clock *schema.Clock) func(int64) int64
 		return clock.StartOfDay
 	case to == schema.TimestampTZ:
 		return clock.Instant
-	case to == schema.Timestamp:
-		return clock.Wall
-	case from == schema.Timestamp || clock.IsUTC():
-		return dateOf
 	}
-	return func(instant int64) int64 { return dateOf(clock.Wall(instant)) }
+	return clock.Wall
+}
+
+// castToDate is written out, since every calendar function of a timestamp goes through it.
+func castToDate(clock *schema.Clock) Kernel {
+	return func(out *vector.Vector, args []*vector.Vector) {
+		strict(out, vector.Ints, args)
+		walls := args[0].Ints
+		if !clock.IsUTC() {
+			copy(out.Ints, walls)
+			walls = replaceMarked(out.Ints, out.Marks, 0)
+			clock.Walls(walls)
+		}
+		for i, wall := range walls {
+			out.Ints[i] = dateOf(wall)
+		}
+	}
 }
 
 func castToDouble(scale int) Kernel {

@@ -22,6 +22,7 @@ func Compare(op expr.Op) Kernel {
 	equality := op == expr.OpEqual || op == expr.OpNotEqual
 	swap := op == expr.OpGreater || op == expr.OpLessEqual
 	negate := oneIf(op == expr.OpNotEqual || op == expr.OpLessEqual || op == expr.OpGreaterEqual)
+	var x, y []int64
 	return func(out *vector.Vector, args []*vector.Vector) {
 		strict(out, vector.Ints, args)
 		a, b := args[0], args[1]
@@ -32,25 +33,27 @@ func Compare(op expr.Op) Kernel {
 		case vector.Strings:
 			compareOrdered(out.Ints, a.Strings, b.Strings, equality, negate)
 		case vector.Floats:
-			for i := range out.Ints {
-				x, y := floatWord(a.Floats[i]), floatWord(b.Floats[i])
-				out.Ints[i] = oneIf(equality && x == y || !equality && x < y) ^ negate
-			}
+			x, y = orderedInts(x, a.Floats), orderedInts(y, b.Floats)
+			compareInts(out.Ints, x, y, equality, negate)
 		case vector.Wides:
 			wanted := int(oneIf(equality) - 1)
 			for i := range out.Ints {
 				out.Ints[i] = oneIf(a.Wides[i].Compare(b.Wides[i]) == wanted) ^ negate
 			}
 		default:
-			test := simd.Less
-			if equality {
-				test = simd.Equal
-			}
-			done := test(out.Ints, a.Ints, b.Ints)
-			if compareOrdered(out.Ints[done:], a.Ints[done:], b.Ints[done:], equality, 0); negate != 0 {
-				negateAll(out.Ints, out.Ints)
-			}
+			compareInts(out.Ints, a.Ints, b.Ints, equality, negate)
 		}
+	}
+}
+
+func compareInts(out, a, b []int64, equality bool, negate int64) {
+	test := simd.Less
+	if equality {
+		test = simd.Equal
+	}
+	done := simd.Apply(test, out, a, b)
+	if compareOrdered(out[done:], a[done:], b[done:], equality, 0); negate != 0 {
+		negateAll(out, out)
 	}
 }
 
@@ -88,7 +91,7 @@ func In(values *vector.Vector) func() Kernel {
 		set  hashtable.Table
 		keys KeyColumns
 	)
-	keys.AddValues(values)
+	keys.AddValues(values, 0)
 	set.Insert(keys.Keys, make([]uint32, values.Len()))
 	return func() Kernel {
 		var (
@@ -98,7 +101,7 @@ func In(values *vector.Vector) func() Kernel {
 		return func(out *vector.Vector, args []*vector.Vector) {
 			strict(out, vector.Ints, args)
 			keys.Reset()
-			keys.AddValues(args[0])
+			keys.AddValues(args[0], 0)
 			ids = vector.Sized(ids, len(out.Ints))
 			set.Find(keys.Keys, ids)
 			for i, id := range ids {

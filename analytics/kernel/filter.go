@@ -1,6 +1,8 @@
 package kernel
 
 import (
+	"bytes"
+	"math"
 	"slices"
 	"sync"
 
@@ -56,59 +58,69 @@ func maskRaws[T vector.Unsigned](mask Bitmap, raws []T, t RawTest) {
 	}
 }
 
-// Keep removes from list the rows that fail, where a row is at first plus its element.
+// Keep removes from list the rows that fail, where a row is at first plus its element. Loading a batch before testing
+// any lets the cache misses overlap.
 func (t RawTest) Keep(list []uint32, p vector.Packed, first int) []uint32 {
-	scratch := keepScratches.Get().(*keepScratch)
-	defer keepScratches.Put(scratch)
+	room := keepRooms.Get().(*keepRoom)
+	defer keepRooms.Put(room)
 	p.Base, p.Scale = 0, 1
-	kept := list[:0]
+	kept := 0
 	for part := range slices.Chunk(list, keepBatch) {
-		raws := AsPacked(vector.View[uint32](scratch.raws[:])[:len(part)])
+		raws, narrow := AsPacked(room.raws[:len(part)]), vector.View[uint32](room.raws[:])[:len(part)]
 		if p.Width == 8 {
-			raws = AsPacked(scratch.raws[:len(part)])
-			vector.Unpack(p, scratch.raws[:len(part)], first, part)
+			vector.Unpack(p, room.raws[:len(part)], first, part)
 		} else {
-			vector.Unpack(p, vector.View[uint32](raws.Bytes), first, part)
+			vector.Unpack(p, narrow, first, part)
+			raws = AsPacked(narrow)
 		}
-		mask := Bitmap(scratch.mask[:(len(part)+63)/64])
+		mask := Bitmap(room.mask[:(len(part)+63)/64])
 		mask.Fill(len(part))
 		t.Mask(mask, raws, 0, len(part))
-		places := mask.Members(scratch.places[:], mask.Count(), 0)
-		vector.Unpack(AsPacked(part), kept[len(kept):len(kept)+len(places)], 0, places)
-		kept = kept[:len(kept)+len(places)]
+		kept += len(Pick(list[kept:], part, mask, mask.Count(), room.places[:]))
 	}
-	return kept
+	return list[:kept]
+}
+
+// MaskTrue sets mask to the positions at which a condition is true.
+func MaskTrue(mask Bitmap, condition *vector.Vector) {
+	mask.Fill(len(condition.Ints))
+	RawTest{Lo: 1}.Mask(mask, AsPacked(condition.Ints), 0, len(condition.Ints))
+	RawTest{}.Mask(mask, vector.Packed{Bytes: condition.Marks, Width: 1}, 0, len(condition.Marks))
+}
+
+// Pick writes the count rows that are in mask to out, which may be rows itself. It needs room as Members does.
+func Pick(out, rows []uint32, mask Bitmap, count int, room []uint32) []uint32 {
+	vector.Unpack(AsPacked(rows), out[:count], 0, mask.Members(room, count, 0))
+	return out[:count]
 }
 
 const keepBatch = 1024
 
-type keepScratch struct {
+type keepRoom struct {
 	raws   [keepBatch]int64
 	mask   [keepBatch / 64]uint64
 	places [keepBatch + MembersSlack]uint32
 }
 
-var keepScratches = sync.Pool{New: func() any { return new(keepScratch) }}
+var keepRooms = sync.Pool{New: func() any { return new(keepRoom) }}
 
-// KeepTrue writes the rows whose condition is true to out, which may be rows itself, and returns those.
-func KeepTrue(out, rows []uint32, condition *vector.Vector) []uint32 {
-	n, values := int64(0), condition.Ints[:len(rows)]
-	if len(condition.Marks) == 0 {
-		for i, row := range rows {
-			out[n] = row
-			n += values[i]
-		}
-		return out[:n]
+// MarkZeros sets marks to mark where an index is 0, and else to 0.
+func MarkZeros(marks []vector.Mark, indexes []uint32, mark vector.Mark) {
+	room := keepRooms.Get().(*keepRoom)
+	defer keepRooms.Put(room)
+	for from := 0; from < len(indexes); from += keepBatch {
+		n := min(keepBatch, len(indexes)-from)
+		vector.Fill(room.mask[:], math.MaxUint64)
+		RawTest{Lo: 1, Span: math.MaxUint32 - 1}.Mask(room.mask[:], AsPacked(indexes), from, n)
+		vector.MarkClearBits(marks[from:from+n], vector.View[byte](room.mask[:]), mark)
 	}
-	for i, row := range rows {
-		out[n] = row
-		n += values[i] & oneIf(condition.Marks[i] == 0)
-	}
-	return out[:n]
 }
 
 // FirstFailure returns the first position with a failure that is not in NoGroup, or -1. Groups may be nil.
 func FirstFailure(marks []vector.Mark, groups []uint32) int {
+	if bytes.Count(marks, []byte{0})+bytes.Count(marks, []byte{vector.Null}) == len(marks) {
+		return -1
+	}
 	for i, mark := range marks {
 		if mark&vector.Failed != 0 && (groups == nil || groups[i] != NoGroup) {
 			return i

@@ -1,9 +1,12 @@
 package kernel
 
 import (
+	"encoding/binary"
 	"math"
+	"math/bits"
 	"strings"
 	"unicode/utf8"
+	"unsafe"
 
 	"github.com/joinmap/joinmap/internal/vector"
 )
@@ -59,7 +62,26 @@ func textFunction(name string, arguments int) Kernel {
 	return new(textMaker).function(name)
 }
 
-func runeCount(text string) int64 { return int64(utf8.RuneCountInString(text)) }
+// The lowest and the highest bit of each of a word's bytes.
+const lowBits, highBits = 0x0101010101010101, 0x8080808080808080
+
+// wordOf returns the first eight bytes of text.
+func wordOf(text string) uint64 {
+	return binary.LittleEndian.Uint64(unsafe.Slice(unsafe.StringData(text), len(text)))
+}
+
+// runeCount counts the bytes that continue no code point.
+func runeCount(text string) int64 {
+	count := len(text)
+	for ; len(text) >= 8; text = text[8:] {
+		word := wordOf(text)
+		count -= bits.OnesCount64(word &^ (word << 1) & highBits)
+	}
+	for i := range len(text) {
+		count -= int(oneIf(!utf8.RuneStart(text[i])))
+	}
+	return int64(count)
+}
 
 // skipRunes returns the byte that follows the first n code points, or the length of a shorter text.
 func skipRunes(text string, n int64) int {

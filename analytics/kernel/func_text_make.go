@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"encoding/binary"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -66,18 +67,20 @@ func appendCase(dst []byte, text string, to int) []byte {
 	if to == unicode.UpperCase {
 		first = 'a'
 	}
-	start := len(dst)
-	dst = append(dst, text...)
-	copied := dst[start:]
-	for i, c := range copied {
-		if c >= utf8.RuneSelf {
-			dst = dst[:start+i]
-			for _, r := range text[i:] {
-				dst = utf8.AppendRune(dst, unicode.To(to, r))
+	for text != "" {
+		if len(text) >= 8 {
+			if word := wordOf(text); word&highBits == 0 { // eight ASCII bytes at once
+				letters := (word + (utf8.RuneSelf-uint64(first))*lowBits) &^ (word + (utf8.RuneSelf-uint64(first)-26)*lowBits)
+				dst, text = binary.LittleEndian.AppendUint64(dst, word^(letters&highBits)>>2), text[8:]
+				continue
 			}
-			break
 		}
-		copied[i] = c ^ byte(oneIf(c-first <= 'z'-'a'))*('a'-'A')
+		for text != "" && text[0] < utf8.RuneSelf {
+			dst, text = append(dst, text[0]^byte(oneIf(text[0]-first <= 'z'-'a'))*('a'-'A')), text[1:]
+		}
+		if r, size := utf8.DecodeRuneInString(text); size != 0 {
+			dst, text = utf8.AppendRune(dst, unicode.To(to, r)), text[size:]
+		}
 	}
 	return dst
 }

@@ -158,3 +158,8 @@ func addIntervals(clock *schema.Clock) Kernel {
 		})
 	}
 }
+
+// ReadsOnlyDate reports whether a call gives the same for all timestamps of one day, which are its last argument.
+func ReadsOnlyDate(e *expr.Expr) bool {
+	return dateFields[e.Function] != nil || e.Function == "date_trunc" && dateStarts[e.Args[0].Value.String] != nil
+}

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/joinmap/joinmap/internal/hashtable"
+	"github.com/joinmap/joinmap/internal/simd"
 	"github.com/joinmap/joinmap/internal/vector"
 )
 
@@ -11,11 +12,20 @@ const signBit = 1 << 63
 
 // floatWord maps doubles to integers of the same order, in which both zeros are equal and NaN is one value above all.
 func floatWord(v float64) uint64 {
-	if math.IsNaN(v) {
+	if v != v { //nolint:gocritic,staticcheck // math.IsNaN would keep this from being inlined
 		v = math.NaN()
 	}
 	word := math.Float64bits(v + 0)
 	return word ^ (uint64(int64(word)>>63) | signBit)
+}
+
+// orderedInts returns integers that order as the doubles do, in buffer if that is large enough.
+func orderedInts(buffer []int64, values []float64) []int64 {
+	buffer = vector.Sized(buffer, len(values))
+	for i := simd.OrderWords(buffer, values); i < len(values); i++ {
+		buffer[i] = int64(floatWord(values[i]) ^ signBit)
+	}
+	return buffer
 }
 
 func floatOfWord(word uint64) float64 {
@@ -48,8 +58,9 @@ func nextBuffer[T any](buffers *[][]T, at, n int) []T {
 	return (*buffers)[at]
 }
 
-// AddValues adds v's values, with zero in place of each marked one.
-func (k *KeyColumns) AddValues(v *vector.Vector) {
+// AddValues adds v's values. A marked one becomes nullInt among Ints, and else something that no value is.
+func (k *KeyColumns) AddValues(v *vector.Vector, nullInt int64) {
+	const noText, noNumber = "\xff", math.MinInt64 // not UTF-8; below all doubles' words and 38 digits' high words
 	n := v.Len()
 	switch {
 	case v.Layout == vector.Strings && len(v.Marks) == 0:
@@ -57,30 +68,26 @@ func (k *KeyColumns) AddValues(v *vector.Vector) {
 	case v.Layout == vector.Strings:
 		texts := nextBuffer(&k.texts, len(k.Strings), n)
 		copy(texts, v.Strings)
-		k.Strings = append(k.Strings, zeroMarked(texts, v.Marks))
+		k.Strings = append(k.Strings, replaceMarked(texts, v.Marks, noText))
 	case v.Layout == vector.Wides:
 		high, low := k.AddWords(n), k.AddWords(n)
 		for i, value := range v.Wides {
 			high[i], low[i] = value.Hi, int64(value.Lo)
 		}
-		zeroMarked(high, v.Marks)
-		zeroMarked(low, v.Marks)
+		replaceMarked(high, v.Marks, noNumber)
+		replaceMarked(low, v.Marks, 0)
 	case v.Layout == vector.Floats:
-		words := k.AddWords(n)
-		for i, value := range v.Floats {
-			words[i] = int64(floatWord(value))
-		}
-		zeroMarked(words, v.Marks)
+		replaceMarked(orderedInts(k.AddWords(n), v.Floats), v.Marks, noNumber)
 	case len(v.Marks) == 0:
 		k.Words = append(k.Words, v.Ints)
 	default:
 		words := k.AddWords(n)
 		copy(words, v.Ints)
-		zeroMarked(words, v.Marks)
+		replaceMarked(words, v.Marks, nullInt)
 	}
 }
 
-// AddNulls adds a column that tells v's marked positions from its zeros.
+// AddNulls adds a column that tells marked Ints from those that equal nullInt.
 func (k *KeyColumns) AddNulls(v *vector.Vector) {
 	words := k.AddWords(v.Len())
 	clear(words)
@@ -89,21 +96,19 @@ func (k *KeyColumns) AddNulls(v *vector.Vector) {
 	}
 }
 
-func zeroMarked[T any](values []T, marks []vector.Mark) []T {
-	var zero T
+func replaceMarked[T any](values []T, marks []vector.Mark, replacement T) []T {
 	for i, mark := range marks {
 		if mark != 0 {
-			values[i] = zero
+			values[i] = replacement
 		}
 	}
 	return values
 }
 
-// ZeroMarked sets the indexes at marked positions to 0.
-func ZeroMarked(indexes []uint32, marks []vector.Mark) {
-	for i, mark := range marks {
-		indexes[i] &= uint32(min(mark, 1)) - 1
-	}
+// ReplaceMarked sets the indexes at marked positions to replacement: 0 for a code, NoGroup for a group.
+func ReplaceMarked(indexes []uint32, marks []vector.Mark, replacement uint32) {
+	done := simd.ReplaceMarked(indexes, marks, replacement)
+	replaceMarked(indexes[done:], marks[done:], replacement)
 }
 
 // Grouped returns a copy of the keys of the rows that are in a group, and their positions.

@@ -38,12 +38,12 @@ func junction(out *vector.Vector, args []*vector.Vector, decisive int64) {
 
 func joinBits(out, other []int64, decisive int64) {
 	if decisive == 0 {
-		for i := simd.And(out, out, other); i < len(out); i++ {
+		for i := simd.Apply(simd.And, out, out, other); i < len(out); i++ {
 			out[i] &= other[i]
 		}
 		return
 	}
-	for i := simd.Or(out, out, other); i < len(out); i++ {
+	for i := simd.Apply(simd.Or, out, out, other); i < len(out); i++ {
 		out[i] |= other[i]
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+
+	"github.com/joinmap/joinmap/internal/vector"
 )
 
 // Nth reorders words so that the n-th least is at n, with none greater before it and none less after it.
@@ -52,8 +54,9 @@ type Samples struct {
 func CollectSamples(groups []uint32, values []float64) Samples {
 	s := Samples{make([]uint32, len(groups)), make([]uint64, len(groups))}
 	n := int64(0)
+	orderedInts(vector.View[int64](s.Words), values)
 	for i, group := range groups {
-		s.Groups[n], s.Words[n] = group, floatWord(values[i])
+		s.Groups[n], s.Words[n] = group, s.Words[i]^signBit
 		n += oneIf(group != NoGroup)
 	}
 	if int(n) < len(groups)/2 {

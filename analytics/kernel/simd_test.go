@@ -39,8 +39,17 @@ func loopResults(seed uint64) map[string]any {
 	}
 	for name, op := range map[string]expr.Op{"add": expr.OpAdd, "subtract": expr.OpSubtract, "multiply": expr.OpMultiply} {
 		out := make([]int64, n)
-		combineInts(op, out, values, others)
+		combine(op, simd.Add, out, values, others)
 		results[name] = out
+	}
+
+	for op := expr.OpAdd; op <= expr.OpDivide; op++ {
+		out, a, b := make([]float64, n), make([]float64, n), make([]float64, n)
+		for i := range out {
+			a[i], b[i] = random.NormFloat64(), random.NormFloat64()
+		}
+		combine(op, simd.AddDoubles, out, a, b)
+		results[fmt.Sprint("doubles ", op)] = out
 	}
 
 	codes := vector.Packed{Bytes: make([]byte, n*width), Width: width, Base: 3, Scale: 1}
@@ -82,6 +91,15 @@ func loopResults(seed uint64) map[string]any {
 	Between(others[0], others[n-1])(between, []*vector.Vector{{Ints: others}})
 	results["between"], results["members"] = between.Ints, inSet.Members(make([]uint32, n+MembersSlack), inSet.Count(), 5)
 	results["keep"] = RawTest{Lo: 1, Set: set}.Keep(slices.Clone(list), codes, -1000)
+
+	marks, replaced, floats := make([]vector.Mark, n), slices.Clone(list), slices.Clone(vector.View[float64](others))
+	for i := range floats {
+		floats[i] = []float64{floats[i], 0, math.Copysign(0, -1), -math.NaN(), math.Inf(-1)}[random.IntN(5)]
+		list[i] &= uint32(others[i] & 1)
+	}
+	MarkZeros(marks, list, vector.Overflow)
+	ReplaceMarked(replaced, marks, NoGroup)
+	results["marks"], results["replaced"], results["doubles"] = marks, replaced, orderedInts(nil, floats)
 
 	offsets, text, found := []uint32{0}, []byte(nil), NewBitmap(n)
 	for range n {

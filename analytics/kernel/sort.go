@@ -80,6 +80,10 @@ func skipAbove(threshold uint64, keys *vector.Vector, i int, flip uint64) int {
 		for values, bound := keys.Floats, sign*floatOfWord(threshold^flip); i < len(values) && sign*values[i] > bound; {
 			i++
 		}
+	case vector.Strings:
+		for values := keys.Strings; i < len(values) && len(values[i]) > textPerWord && (bits.ReverseBytes64(wordOf(values[i]))^flip)>>8 > threshold>>8; {
+			i++
+		}
 	default:
 	}
 	return i
@@ -93,7 +97,7 @@ func IntOfWord(word uint64, descending bool) int64 {
 // textWord's last byte is never 0, so that no string's word is NullWord in either direction.
 func textWord(text string) uint64 {
 	if len(text) > textPerWord {
-		return binary.BigEndian.Uint64([]byte(text[:8]))&^0xff | (2 + textPerWord)
+		return bits.ReverseBytes64(wordOf(text))&^0xff | (2 + textPerWord)
 	}
 	var start [8]byte
 	copy(start[:textPerWord], text)

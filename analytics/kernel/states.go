@@ -2,8 +2,8 @@ package kernel
 
 import (
 	"math"
-	"math/bits"
 
+	"github.com/joinmap/joinmap/internal/simd"
 	"github.com/joinmap/joinmap/internal/vector"
 )
 
@@ -52,19 +52,12 @@ func (s *States) ClearNoGroup() {
 	clear(s.Texts[:s.TextStride])
 }
 
-// DropMarked moves the rows whose value is marked to NoGroup.
-func DropMarked(groups []uint32, marks []vector.Mark) {
-	for i, mark := range marks {
-		groups[i] |= -uint32(min(mark, 1))
-	}
-}
-
 // DropUnlessTrue moves the rows whose condition is not true to NoGroup.
 func DropUnlessTrue(groups []uint32, condition *vector.Vector) {
 	for i, value := range condition.Ints {
 		groups[i] |= uint32(value&1) - 1
 	}
-	DropMarked(groups, condition.Marks)
+	ReplaceMarked(groups, condition.Marks, NoGroup)
 }
 
 // DropOrphans moves the rows whose slot is 0 to NoGroup.
@@ -74,21 +67,9 @@ func DropOrphans(groups, slots []uint32) {
 	}
 }
 
-// DropUnmasked moves the rows that are not in mask to NoGroup.
-func DropUnmasked(groups []uint32, mask Bitmap) {
-	for w, word := range mask {
-		for holes := ^word; holes != 0; holes &= holes - 1 {
-			if i := 64*w + bits.TrailingZeros64(holes); i < len(groups) {
-				groups[i] = NoGroup
-			}
-		}
-	}
-}
-
 // Witness stores in each group's first word the slot of one of its rows.
 func Witness(s States, groups, slots []uint32) {
-	slots = slots[:len(groups)]
-	for i, group := range groups {
-		s.Words[s.at(group)] = int64(slots[i])
+	for i := simd.AddColumns(s.Words, s.WordStride, 1, groups, slots, nil); i < len(groups); i++ {
+		s.Words[s.at(groups[i])] = int64(slots[i])
 	}
 }

@@ -13,7 +13,9 @@ import (
 func (p *Planner) arithmetic(e expr.Expr, a, b *Node) *Node {
 	if e.Type.Kind == schema.Double {
 		n := over(e, vector.Floats, stateless(kernel.Arithmetic(e.Op)), a, b)
-		n.Nullable = n.Nullable || e.Op == expr.OpDivide
+		if e.Op == expr.OpDivide && (!b.isValue() || b.Value.Float == 0) {
+			n.NewKernel, n.Nullable = stateless(kernel.Divide), true
+		}
 		return p.finish(n)
 	}
 	lo, hi, fits := resultBounds(e.Op, e.Type, a, b)

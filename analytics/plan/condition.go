@@ -31,7 +31,7 @@ func (p *Planner) comparison(e expr.Expr, a, b *Node) *Node {
 		a, b = p.Widened(a), p.Widened(b)
 	}
 	if a.Layout != vector.Ints || !b.isValue() {
-		return p.condition(op, kernel.Compare(op), a, b)
+		return p.finish(over(expr.Expr{Op: op, Type: booleanType}, vector.Ints, func() kernel.Kernel { return kernel.Compare(op) }, a, b))
 	}
 	switch value := b.Lo; {
 	case op == expr.OpEqual:

@@ -29,7 +29,7 @@ type Node struct {
 	Fallible bool
 	Costly   bool // dearer than looking its result up
 	Hop      *Hop // the last hop on the way to all its columns; nil if it reads none
-	// Sole is the one column that the node reads, or that column's OpCodes; nil if it reads more, or anything else.
+	// Sole is the one value that the node depends on, or nil: a column, a column's OpCodes, or a date that is computed.
 	Sole *Node
 
 	Stored          *Column    // OpColumn and OpCodes

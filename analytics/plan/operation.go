@@ -130,6 +130,9 @@ func (p *Planner) function(e expr.Expr, inputs []*Node) *Node {
 			return n
 		}
 	}
+	if last := inputs[len(inputs)-1]; last.Type.IsTime() && last.Type != dateType && kernel.ReadsOnlyDate(&e) {
+		return p.byDay(e, inputs)
+	}
 	zone := p.zone
 	if e.InUTC {
 		zone = time.UTC
@@ -150,5 +153,26 @@ func (p *Planner) function(e expr.Expr, inputs []*Node) *Node {
 			n.Lo, n.Hi = lo, hi
 		}
 	}
+	if n.Type == dateType && n.Hop != nil && !n.Fallible && n.Codes() != 0 && (n.Sole == nil || n.Sole.Type != dateType && n.Sole.Type.IsTime()) {
+		n.Sole = n
+	}
 	return p.finish(n)
+}
+
+var dateType = schema.Type{Kind: schema.Date}
+
+// byDay computes a calendar function of a timestamp from its date, so that it can be evaluated once for each day.
+func (p *Planner) byDay(e expr.Expr, inputs []*Node) *Node {
+	last := len(inputs) - 1
+	moment, toDate := inputs[last], expr.Expr{Op: expr.OpCast, Type: dateType, InUTC: e.InUTC}
+	if moment.Op == expr.OpCast && moment.Type.Kind == schema.Timestamp && moment.Inputs[0].Type.Kind == schema.TimestampTZ {
+		moment, toDate.InUTC = moment.Inputs[0], moment.InUTC
+	}
+	inputs[last] = p.function(toDate, []*Node{moment})
+	if !e.Type.IsTime() {
+		return p.function(e, inputs)
+	}
+	back := expr.Expr{Op: expr.OpCast, Type: e.Type, InUTC: e.InUTC}
+	e.Type = dateType
+	return p.function(back, []*Node{p.function(e, inputs)})
 }

@@ -16,8 +16,12 @@ const Missing = math.MaxUint32
 
 const (
 	batchKeys   = 256     // keys hashed at once, so that their cache misses overlap
-	cachedSlots = 1 << 14 // a table this small stays in the core's cache
+	cachedKeys  = 1 << 14 // a table with this few stays in the core's cache
+	likelySlots = 3       // nearly every key is within this many slots of its home
 	minSlots    = 16
+	maxLeapBits = 24
+	// maxCopiedBytes is how much text a table that may share its strings copies all the same, to have it close together.
+	maxCopiedBytes = 64 << 20
 )
 
 // The seeds are random, so that no input is slow in every process. Ids do not depend on them.
@@ -35,6 +39,9 @@ type Keys struct {
 // Table gives distinct keys the ids 0, 1, 2… in the order of their insertion. The zero Table is empty; all keys of a
 // Table have the same columns. Find may run concurrently, but not beside Insert.
 type Table struct {
+	// Arena, if not nil, lends the table its memory, and says that the keys' strings stay valid for as long.
+	Arena *vector.Arena
+
 	slots     []slot
 	shift     uint
 	count     int
@@ -51,7 +58,7 @@ type slot struct {
 // Len returns the number of keys.
 func (t *Table) Len() int { return t.count }
 
-// Keys returns the keys with ids from from to to. Strings are the table's own copies.
+// Keys returns the keys with ids from from to to.
 func (t *Table) Keys(from, to int) Keys {
 	var part Keys
 	for _, column := range t.keys.Words {
@@ -100,7 +107,7 @@ func (t *Table) probe(keys Keys, ids []uint32, insert bool) {
 		if insert {
 			t.reserve(t.count + len(digests))
 		}
-		t.prefetch(digests)
+		t.prefetch(digests, oneWord)
 		slots, shift := t.slots, t.shift&63
 		for i, digest := range digests {
 			row, id := start+i, uint32(Missing)
@@ -123,14 +130,51 @@ func (t *Table) probe(keys Keys, ids []uint32, insert bool) {
 	}
 }
 
-// prefetch reads each key's slot in a loop with no branch on what it finds, so that the misses overlap.
-func (t *Table) prefetch(digests []uint64) {
-	if len(t.slots) <= cachedSlots {
+// prefetch reads what each key will need: its slot, the key that it likely has, and that key's text. Each loop has no
+// branch on what it finds, so that its cache misses overlap.
+func (t *Table) prefetch(digests []uint64, oneWord bool) {
+	if t.count <= cachedKeys {
 		return
 	}
-	var seen uint32
-	for _, digest := range digests {
-		seen |= t.slots[mix(digest)>>(t.shift&63)].id
+	var (
+		seen   uint64
+		places [batchKeys]uint64
+		likely [batchKeys]uint32
+	)
+	slots, shift := t.slots, t.shift&63
+	for i, digest := range digests {
+		places[i] = mix(digest) >> shift
+	}
+	for _, at := range places[:len(digests)] {
+		seen |= slots[at].digest
+	}
+	if runtime.KeepAlive(seen); oneWord {
+		return
+	}
+	for i, digest := range digests {
+		id := uint32(1)
+		for step := range uint64(likelySlots) {
+			if s := slots[(places[i]+step)&uint64(len(slots)-1)]; s.digest == digest {
+				id = s.id
+			}
+		}
+		likely[i] = max(id, 1) - 1
+	}
+	for _, column := range t.keys.Words {
+		for _, id := range likely[:len(digests)] {
+			seen |= uint64(column[id])
+		}
+	}
+	for _, column := range t.keys.Strings {
+		var texts [batchKeys]string
+		for i, id := range likely[:len(digests)] {
+			texts[i] = column[id]
+		}
+		for _, text := range texts[:len(digests)] {
+			if text != "" {
+				seen |= uint64(text[0]) | uint64(text[len(text)-1])
+			}
+		}
 	}
 	runtime.KeepAlive(seen)
 }
@@ -174,8 +218,11 @@ func (t *Table) add(keys *Keys, row int) uint32 {
 		t.keys.Words[c] = append(t.keys.Words[c], column[row])
 	}
 	for c, column := range keys.Strings {
-		t.keys.Strings[c] = append(t.keys.Strings[c], t.slab.Clone(column[row]))
-		t.textBytes += len(column[row])
+		text := column[row]
+		if t.textBytes += len(text); t.Arena == nil || t.textBytes < maxCopiedBytes {
+			text = t.slab.Clone(text)
+		}
+		t.keys.Strings[c] = append(t.keys.Strings[c], text)
 	}
 	t.count++
 	return uint32(t.count - 1)
@@ -187,8 +234,11 @@ func (t *Table) reserve(count int) {
 		return
 	}
 	size := bits.Len(uint(max(2*count, minSlots) - 1))
+	if size%2 == 1 && size < maxLeapBits {
+		size++ // rehashing costs more than the room to do it half as often
+	}
 	old := t.slots
-	t.slots, t.shift = vector.MakeLarge[slot](1<<size), uint(64-size)
+	t.slots, t.shift = vector.BorrowZeroed[slot](t.Arena, 1<<size), uint(64-size)
 	for _, s := range old {
 		if s.id != 0 {
 			at := mix(s.digest) >> t.shift
@@ -199,9 +249,9 @@ func (t *Table) reserve(count int) {
 		}
 	}
 	for c, column := range t.keys.Words {
-		t.keys.Words[c] = append(make([]int64, 0, len(t.slots)/2), column...)
+		t.keys.Words[c] = append(vector.Borrow[int64](t.Arena, len(t.slots)/2)[:0], column...)
 	}
 	for c, column := range t.keys.Strings {
-		t.keys.Strings[c] = append(make([]string, 0, len(t.slots)/2), column...)
+		t.keys.Strings[c] = append(vector.MakeLarge[string](len(t.slots) / 2)[:0], column...)
 	}
 }

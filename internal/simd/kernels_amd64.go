@@ -77,6 +77,9 @@ func maskRange2(mask *uint64, in *byte, n int, lo uint64, span uint64)
 func maskRange4(mask *uint64, in *byte, n int, lo uint64, span uint64)
 
 //go:noescape
+func maskRange8(mask *uint64, in *byte, n int, lo uint64, span uint64)
+
+//go:noescape
 func maskSmallSet(mask *uint64, in *byte, n int, set *[4]uint64)
 
 //go:noescape
@@ -107,7 +110,22 @@ func equal(out *int64, a *int64, b *int64, n int)
 func less(out *int64, a *int64, b *int64, n int)
 
 //go:noescape
+func addDoubles(out *int64, a *int64, b *int64, n int)
+
+//go:noescape
+func subtractDoubles(out *int64, a *int64, b *int64, n int)
+
+//go:noescape
+func multiplyDoubles(out *int64, a *int64, b *int64, n int)
+
+//go:noescape
+func divideDoubles(out *int64, a *int64, b *int64, n int)
+
+//go:noescape
 func within(out *int64, in *int64, n int, lo uint64, span uint64)
+
+//go:noescape
+func addColumnsAndWitness0(words *int64, groups *uint32, slots *uint32, n int, stride uint64, last uint64, columns *[6]*int64) bool
 
 //go:noescape
 func members(out *uint32, mask *uint64, n int, first uint64) int
@@ -153,6 +171,15 @@ func sumUnless(lanes *[4]int64, in *int64, excluded *uint32, n int)
 
 //go:noescape
 func findTriple(text *byte, n int, gap int, first uint64, second uint64, third uint64) int
+
+//go:noescape
+func replaceMarked(indexes *uint32, marks *byte, n int, replacement uint64)
+
+//go:noescape
+func spreadZeros(marks *byte, bitmap *byte, n int, mark uint64)
+
+//go:noescape
+func orderWords(out *int64, in *float64, n int, nan uint64)
 
 //go:noescape
 func mix(out *uint32, a *uint32, b *uint32, n int, radix uint64)

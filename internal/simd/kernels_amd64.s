@@ -1572,6 +1572,151 @@ loop:
 	VZEROUPPER
 	RET
 
+// func maskRange8(mask *uint64, in *byte, n int, lo uint64, span uint64)
+// Requires: AVX, AVX2, MMX+
+TEXT ·maskRange8(SB), NOSPLIT, $0-40
+	MOVQ         in+8(FP), AX
+	MOVQ         lo+24(FP), CX
+	VMOVQ        CX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         span+32(FP), CX
+	VMOVQ        CX, X1
+	VPBROADCASTQ X1, Y1
+	MOVQ         $0x8000000000000000, CX
+	VMOVQ        CX, X2
+	VPBROADCASTQ X2, Y2
+	VPXOR        Y2, Y0, Y0
+	VPXOR        Y2, Y1, Y1
+	MOVQ         mask+0(FP), CX
+	MOVQ         n+16(FP), DX
+
+loop:
+	PREFETCHT0 2048(AX)
+	PREFETCHT0 2112(AX)
+	PREFETCHT0 2176(AX)
+	PREFETCHT0 2240(AX)
+	PREFETCHT0 2304(AX)
+	PREFETCHT0 2368(AX)
+	PREFETCHT0 2432(AX)
+	PREFETCHT0 2496(AX)
+	VMOVDQU    (AX), Y2
+	VPSUBQ     Y0, Y2, Y2
+	VPCMPGTQ   Y1, Y2, Y2
+	VMOVMSKPD  Y2, BX
+	XORQ       $0x0f, BX
+	VMOVDQU    32(AX), Y2
+	VPSUBQ     Y0, Y2, Y2
+	VPCMPGTQ   Y1, Y2, Y2
+	VMOVMSKPD  Y2, SI
+	XORQ       $0x0f, SI
+	SHLQ       $0x04, SI
+	ORQ        SI, BX
+	VMOVDQU    64(AX), Y2
+	VPSUBQ     Y0, Y2, Y2
+	VPCMPGTQ   Y1, Y2, Y2
+	VMOVMSKPD  Y2, SI
+	XORQ       $0x0f, SI
+	SHLQ       $0x08, SI
+	ORQ        SI, BX
+	VMOVDQU    96(AX), Y2
+	VPSUBQ     Y0, Y2, Y2
+	VPCMPGTQ   Y1, Y2, Y2
+	VMOVMSKPD  Y2, SI
+	XORQ       $0x0f, SI
+	SHLQ       $0x0c, SI
+	ORQ        SI, BX
+	VMOVDQU    128(AX), Y2
+	VPSUBQ     Y0, Y2, Y2
+	VPCMPGTQ   Y1, Y2, Y2
+	VMOVMSKPD  Y2, SI
+	XORQ       $0x0f, SI
+	SHLQ       $0x10, SI
+	ORQ        SI, BX
+	VMOVDQU    160(AX), Y2
+	VPSUBQ     Y0, Y2, Y2
+	VPCMPGTQ   Y1, Y2, Y2
+	VMOVMSKPD  Y2, SI
+	XORQ       $0x0f, SI
+	SHLQ       $0x14, SI
+	ORQ        SI, BX
+	VMOVDQU    192(AX), Y2
+	VPSUBQ     Y0, Y2, Y2
+	VPCMPGTQ   Y1, Y2, Y2
+	VMOVMSKPD  Y2, SI
+	XORQ       $0x0f, SI
+	SHLQ       $0x18, SI
+	ORQ        SI, BX
+	VMOVDQU    224(AX), Y2
+	VPSUBQ     Y0, Y2, Y2
+	VPCMPGTQ   Y1, Y2, Y2
+	VMOVMSKPD  Y2, SI
+	XORQ       $0x0f, SI
+	SHLQ       $0x1c, SI
+	ORQ        SI, BX
+	VMOVDQU    256(AX), Y2
+	VPSUBQ     Y0, Y2, Y2
+	VPCMPGTQ   Y1, Y2, Y2
+	VMOVMSKPD  Y2, SI
+	XORQ       $0x0f, SI
+	SHLQ       $0x20, SI
+	ORQ        SI, BX
+	VMOVDQU    288(AX), Y2
+	VPSUBQ     Y0, Y2, Y2
+	VPCMPGTQ   Y1, Y2, Y2
+	VMOVMSKPD  Y2, SI
+	XORQ       $0x0f, SI
+	SHLQ       $0x24, SI
+	ORQ        SI, BX
+	VMOVDQU    320(AX), Y2
+	VPSUBQ     Y0, Y2, Y2
+	VPCMPGTQ   Y1, Y2, Y2
+	VMOVMSKPD  Y2, SI
+	XORQ       $0x0f, SI
+	SHLQ       $0x28, SI
+	ORQ        SI, BX
+	VMOVDQU    352(AX), Y2
+	VPSUBQ     Y0, Y2, Y2
+	VPCMPGTQ   Y1, Y2, Y2
+	VMOVMSKPD  Y2, SI
+	XORQ       $0x0f, SI
+	SHLQ       $0x2c, SI
+	ORQ        SI, BX
+	VMOVDQU    384(AX), Y2
+	VPSUBQ     Y0, Y2, Y2
+	VPCMPGTQ   Y1, Y2, Y2
+	VMOVMSKPD  Y2, SI
+	XORQ       $0x0f, SI
+	SHLQ       $0x30, SI
+	ORQ        SI, BX
+	VMOVDQU    416(AX), Y2
+	VPSUBQ     Y0, Y2, Y2
+	VPCMPGTQ   Y1, Y2, Y2
+	VMOVMSKPD  Y2, SI
+	XORQ       $0x0f, SI
+	SHLQ       $0x34, SI
+	ORQ        SI, BX
+	VMOVDQU    448(AX), Y2
+	VPSUBQ     Y0, Y2, Y2
+	VPCMPGTQ   Y1, Y2, Y2
+	VMOVMSKPD  Y2, SI
+	XORQ       $0x0f, SI
+	SHLQ       $0x38, SI
+	ORQ        SI, BX
+	VMOVDQU    480(AX), Y2
+	VPSUBQ     Y0, Y2, Y2
+	VPCMPGTQ   Y1, Y2, Y2
+	VMOVMSKPD  Y2, SI
+	XORQ       $0x0f, SI
+	SHLQ       $0x3c, SI
+	ORQ        SI, BX
+	ANDQ       BX, (CX)
+	ADDQ       $0x08, CX
+	ADDQ       $0x00000200, AX
+	SUBQ       $0x00000040, DX
+	JG         loop
+	VZEROUPPER
+	RET
+
 // func maskSmallSet(mask *uint64, in *byte, n int, set *[4]uint64)
 // Requires: AVX, AVX2, MMX+
 TEXT ·maskSmallSet(SB), NOSPLIT, $0-32
@@ -2228,6 +2373,138 @@ loop:
 	VZEROUPPER
 	RET
 
+// func addDoubles(out *int64, a *int64, b *int64, n int)
+// Requires: AVX
+TEXT ·addDoubles(SB), NOSPLIT, $0-32
+	MOVQ out+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ n+24(FP), BX
+
+loop:
+	VMOVDQU (CX), Y0
+	VMOVDQU (DX), Y1
+	VADDPD  Y1, Y0, Y0
+	VMOVDQU Y0, (AX)
+	VMOVDQU 32(CX), Y0
+	VMOVDQU 32(DX), Y1
+	VADDPD  Y1, Y0, Y0
+	VMOVDQU Y0, 32(AX)
+	VMOVDQU 64(CX), Y0
+	VMOVDQU 64(DX), Y1
+	VADDPD  Y1, Y0, Y0
+	VMOVDQU Y0, 64(AX)
+	VMOVDQU 96(CX), Y0
+	VMOVDQU 96(DX), Y1
+	VADDPD  Y1, Y0, Y0
+	VMOVDQU Y0, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    $0x00000080, CX
+	ADDQ    $0x00000080, DX
+	SUBQ    $0x00000010, BX
+	JG      loop
+	VZEROUPPER
+	RET
+
+// func subtractDoubles(out *int64, a *int64, b *int64, n int)
+// Requires: AVX
+TEXT ·subtractDoubles(SB), NOSPLIT, $0-32
+	MOVQ out+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ n+24(FP), BX
+
+loop:
+	VMOVDQU (CX), Y0
+	VMOVDQU (DX), Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVDQU Y0, (AX)
+	VMOVDQU 32(CX), Y0
+	VMOVDQU 32(DX), Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVDQU Y0, 32(AX)
+	VMOVDQU 64(CX), Y0
+	VMOVDQU 64(DX), Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVDQU Y0, 64(AX)
+	VMOVDQU 96(CX), Y0
+	VMOVDQU 96(DX), Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVDQU Y0, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    $0x00000080, CX
+	ADDQ    $0x00000080, DX
+	SUBQ    $0x00000010, BX
+	JG      loop
+	VZEROUPPER
+	RET
+
+// func multiplyDoubles(out *int64, a *int64, b *int64, n int)
+// Requires: AVX
+TEXT ·multiplyDoubles(SB), NOSPLIT, $0-32
+	MOVQ out+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ n+24(FP), BX
+
+loop:
+	VMOVDQU (CX), Y0
+	VMOVDQU (DX), Y1
+	VMULPD  Y1, Y0, Y0
+	VMOVDQU Y0, (AX)
+	VMOVDQU 32(CX), Y0
+	VMOVDQU 32(DX), Y1
+	VMULPD  Y1, Y0, Y0
+	VMOVDQU Y0, 32(AX)
+	VMOVDQU 64(CX), Y0
+	VMOVDQU 64(DX), Y1
+	VMULPD  Y1, Y0, Y0
+	VMOVDQU Y0, 64(AX)
+	VMOVDQU 96(CX), Y0
+	VMOVDQU 96(DX), Y1
+	VMULPD  Y1, Y0, Y0
+	VMOVDQU Y0, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    $0x00000080, CX
+	ADDQ    $0x00000080, DX
+	SUBQ    $0x00000010, BX
+	JG      loop
+	VZEROUPPER
+	RET
+
+// func divideDoubles(out *int64, a *int64, b *int64, n int)
+// Requires: AVX
+TEXT ·divideDoubles(SB), NOSPLIT, $0-32
+	MOVQ out+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ n+24(FP), BX
+
+loop:
+	VMOVDQU (CX), Y0
+	VMOVDQU (DX), Y1
+	VDIVPD  Y1, Y0, Y0
+	VMOVDQU Y0, (AX)
+	VMOVDQU 32(CX), Y0
+	VMOVDQU 32(DX), Y1
+	VDIVPD  Y1, Y0, Y0
+	VMOVDQU Y0, 32(AX)
+	VMOVDQU 64(CX), Y0
+	VMOVDQU 64(DX), Y1
+	VDIVPD  Y1, Y0, Y0
+	VMOVDQU Y0, 64(AX)
+	VMOVDQU 96(CX), Y0
+	VMOVDQU 96(DX), Y1
+	VDIVPD  Y1, Y0, Y0
+	VMOVDQU Y0, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    $0x00000080, CX
+	ADDQ    $0x00000080, DX
+	SUBQ    $0x00000010, BX
+	JG      loop
+	VZEROUPPER
+	RET
+
 // func within(out *int64, in *int64, n int, lo uint64, span uint64)
 // Requires: AVX, AVX2
 TEXT ·within(SB), NOSPLIT, $0-40
@@ -2239,41 +2516,135 @@ TEXT ·within(SB), NOSPLIT, $0-40
 	MOVQ         span+32(FP), DX
 	VMOVQ        DX, X1
 	VPBROADCASTQ X1, Y1
-	MOVQ         $0x8000000000000000, DX
+	MOVQ         $0x0000000000000001, DX
 	VMOVQ        DX, X2
 	VPBROADCASTQ X2, Y2
-	MOVQ         $0x0000000000000001, DX
+	MOVQ         $0x8000000000000000, DX
 	VMOVQ        DX, X3
 	VPBROADCASTQ X3, Y3
-	VPXOR        Y2, Y0, Y0
-	VPXOR        Y2, Y1, Y1
+	VPXOR        Y3, Y0, Y0
+	VPXOR        Y3, Y1, Y1
 	MOVQ         n+16(FP), DX
 
 loop:
-	VMOVDQU  (CX), Y2
-	VPSUBQ   Y0, Y2, Y2
-	VPCMPGTQ Y1, Y2, Y2
-	VPANDN   Y3, Y2, Y2
-	VMOVDQU  Y2, (AX)
-	VMOVDQU  32(CX), Y2
-	VPSUBQ   Y0, Y2, Y2
-	VPCMPGTQ Y1, Y2, Y2
-	VPANDN   Y3, Y2, Y2
-	VMOVDQU  Y2, 32(AX)
-	VMOVDQU  64(CX), Y2
-	VPSUBQ   Y0, Y2, Y2
-	VPCMPGTQ Y1, Y2, Y2
-	VPANDN   Y3, Y2, Y2
-	VMOVDQU  Y2, 64(AX)
-	VMOVDQU  96(CX), Y2
-	VPSUBQ   Y0, Y2, Y2
-	VPCMPGTQ Y1, Y2, Y2
-	VPANDN   Y3, Y2, Y2
-	VMOVDQU  Y2, 96(AX)
+	VMOVDQU  (CX), Y3
+	VPSUBQ   Y0, Y3, Y3
+	VPCMPGTQ Y1, Y3, Y3
+	VPANDN   Y2, Y3, Y3
+	VMOVDQU  Y3, (AX)
+	VMOVDQU  32(CX), Y3
+	VPSUBQ   Y0, Y3, Y3
+	VPCMPGTQ Y1, Y3, Y3
+	VPANDN   Y2, Y3, Y3
+	VMOVDQU  Y3, 32(AX)
+	VMOVDQU  64(CX), Y3
+	VPSUBQ   Y0, Y3, Y3
+	VPCMPGTQ Y1, Y3, Y3
+	VPANDN   Y2, Y3, Y3
+	VMOVDQU  Y3, 64(AX)
+	VMOVDQU  96(CX), Y3
+	VPSUBQ   Y0, Y3, Y3
+	VPCMPGTQ Y1, Y3, Y3
+	VPANDN   Y2, Y3, Y3
+	VMOVDQU  Y3, 96(AX)
 	ADDQ     $0x00000080, AX
 	ADDQ     $0x00000080, CX
 	SUBQ     $0x00000010, DX
 	JG       loop
+	VZEROUPPER
+	RET
+
+// func addColumnsAndWitness0(words *int64, groups *uint32, slots *uint32, n int, stride uint64, last uint64, columns *[6]*int64) bool
+// Requires: AVX, AVX2
+TEXT ·addColumnsAndWitness0(SB), NOSPLIT, $64-57
+	MOVQ         groups+8(FP), AX
+	MOVQ         slots+16(FP), CX
+	MOVQ         words+0(FP), DX
+	MOVQ         stride+32(FP), BX
+	VMOVQ        BX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         $0x0000000000000001, BX
+	VMOVQ        BX, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         last+40(FP), BX
+	VMOVQ        BX, X2
+	VPBROADCASTD X2, Y2
+	MOVQ         n+24(FP), SI
+
+loop:
+	VPADDD    (AX), Y1, Y3
+	VPMAXUD   Y2, Y3, Y4
+	VPCMPEQD  Y2, Y4, Y4
+	VPMOVMSKB Y4, BX
+	INCL      BX
+	JNZ       done
+	VPMULLD   Y0, Y3, Y3
+	VMOVDQU   Y3, (SP)
+	VPADDD    32(AX), Y1, Y3
+	VPMAXUD   Y2, Y3, Y4
+	VPCMPEQD  Y2, Y4, Y4
+	VPMOVMSKB Y4, BX
+	INCL      BX
+	JNZ       done
+	VPMULLD   Y0, Y3, Y3
+	VMOVDQU   Y3, 32(SP)
+	MOVL      (SP), DI
+	MOVL      (CX), R8
+	MOVQ      R8, -8(DX)(DI*8)
+	MOVL      4(SP), DI
+	MOVL      4(CX), R8
+	MOVQ      R8, -8(DX)(DI*8)
+	MOVL      8(SP), DI
+	MOVL      8(CX), R8
+	MOVQ      R8, -8(DX)(DI*8)
+	MOVL      12(SP), DI
+	MOVL      12(CX), R8
+	MOVQ      R8, -8(DX)(DI*8)
+	MOVL      16(SP), DI
+	MOVL      16(CX), R8
+	MOVQ      R8, -8(DX)(DI*8)
+	MOVL      20(SP), DI
+	MOVL      20(CX), R8
+	MOVQ      R8, -8(DX)(DI*8)
+	MOVL      24(SP), DI
+	MOVL      24(CX), R8
+	MOVQ      R8, -8(DX)(DI*8)
+	MOVL      28(SP), DI
+	MOVL      28(CX), R8
+	MOVQ      R8, -8(DX)(DI*8)
+	MOVL      32(SP), DI
+	MOVL      32(CX), R8
+	MOVQ      R8, -8(DX)(DI*8)
+	MOVL      36(SP), DI
+	MOVL      36(CX), R8
+	MOVQ      R8, -8(DX)(DI*8)
+	MOVL      40(SP), DI
+	MOVL      40(CX), R8
+	MOVQ      R8, -8(DX)(DI*8)
+	MOVL      44(SP), DI
+	MOVL      44(CX), R8
+	MOVQ      R8, -8(DX)(DI*8)
+	MOVL      48(SP), DI
+	MOVL      48(CX), R8
+	MOVQ      R8, -8(DX)(DI*8)
+	MOVL      52(SP), DI
+	MOVL      52(CX), R8
+	MOVQ      R8, -8(DX)(DI*8)
+	MOVL      56(SP), DI
+	MOVL      56(CX), R8
+	MOVQ      R8, -8(DX)(DI*8)
+	MOVL      60(SP), DI
+	MOVL      60(CX), R8
+	MOVQ      R8, -8(DX)(DI*8)
+	ADDQ      $0x00000040, AX
+	ADDQ      $0x00000040, CX
+	SUBQ      $0x00000010, SI
+	JG        loop
+
+done:
+	TESTL BX, BX
+	SETEQ BL
+	MOVB  BL, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -2617,9 +2988,9 @@ loop:
 // func addColumns1(words *int64, groups *uint32, slots *uint32, n int, stride uint64, last uint64, columns *[6]*int64) bool
 // Requires: AVX, AVX2
 TEXT ·addColumns1(SB), NOSPLIT, $64-57
-	MOVQ         columns+48(FP), AX
-	MOVQ         groups+8(FP), CX
-	MOVQ         (AX), AX
+	MOVQ         groups+8(FP), AX
+	MOVQ         columns+48(FP), CX
+	MOVQ         (CX), CX
 	MOVQ         words+0(FP), DX
 	MOVQ         stride+32(FP), BX
 	VMOVQ        BX, X0
@@ -2633,7 +3004,7 @@ TEXT ·addColumns1(SB), NOSPLIT, $64-57
 	MOVQ         n+24(FP), SI
 
 loop:
-	VPADDD    (CX), Y1, Y3
+	VPADDD    (AX), Y1, Y3
 	VPMAXUD   Y2, Y3, Y4
 	VPCMPEQD  Y2, Y4, Y4
 	VPMOVMSKB Y4, BX
@@ -2641,7 +3012,7 @@ loop:
 	JNZ       done
 	VPMULLD   Y0, Y3, Y3
 	VMOVDQU   Y3, (SP)
-	VPADDD    32(CX), Y1, Y3
+	VPADDD    32(AX), Y1, Y3
 	VPMAXUD   Y2, Y3, Y4
 	VPCMPEQD  Y2, Y4, Y4
 	VPMOVMSKB Y4, BX
@@ -2650,55 +3021,55 @@ loop:
 	VPMULLD   Y0, Y3, Y3
 	VMOVDQU   Y3, 32(SP)
 	MOVL      (SP), DI
-	MOVQ      (AX), R8
+	MOVQ      (CX), R8
 	ADDQ      R8, (DX)(DI*8)
 	MOVL      4(SP), DI
-	MOVQ      8(AX), R8
+	MOVQ      8(CX), R8
 	ADDQ      R8, (DX)(DI*8)
 	MOVL      8(SP), DI
-	MOVQ      16(AX), R8
+	MOVQ      16(CX), R8
 	ADDQ      R8, (DX)(DI*8)
 	MOVL      12(SP), DI
-	MOVQ      24(AX), R8
+	MOVQ      24(CX), R8
 	ADDQ      R8, (DX)(DI*8)
 	MOVL      16(SP), DI
-	MOVQ      32(AX), R8
+	MOVQ      32(CX), R8
 	ADDQ      R8, (DX)(DI*8)
 	MOVL      20(SP), DI
-	MOVQ      40(AX), R8
+	MOVQ      40(CX), R8
 	ADDQ      R8, (DX)(DI*8)
 	MOVL      24(SP), DI
-	MOVQ      48(AX), R8
+	MOVQ      48(CX), R8
 	ADDQ      R8, (DX)(DI*8)
 	MOVL      28(SP), DI
-	MOVQ      56(AX), R8
+	MOVQ      56(CX), R8
 	ADDQ      R8, (DX)(DI*8)
 	MOVL      32(SP), DI
-	MOVQ      64(AX), R8
+	MOVQ      64(CX), R8
 	ADDQ      R8, (DX)(DI*8)
 	MOVL      36(SP), DI
-	MOVQ      72(AX), R8
+	MOVQ      72(CX), R8
 	ADDQ      R8, (DX)(DI*8)
 	MOVL      40(SP), DI
-	MOVQ      80(AX), R8
+	MOVQ      80(CX), R8
 	ADDQ      R8, (DX)(DI*8)
 	MOVL      44(SP), DI
-	MOVQ      88(AX), R8
+	MOVQ      88(CX), R8
 	ADDQ      R8, (DX)(DI*8)
 	MOVL      48(SP), DI
-	MOVQ      96(AX), R8
+	MOVQ      96(CX), R8
 	ADDQ      R8, (DX)(DI*8)
 	MOVL      52(SP), DI
-	MOVQ      104(AX), R8
+	MOVQ      104(CX), R8
 	ADDQ      R8, (DX)(DI*8)
 	MOVL      56(SP), DI
-	MOVQ      112(AX), R8
+	MOVQ      112(CX), R8
 	ADDQ      R8, (DX)(DI*8)
 	MOVL      60(SP), DI
-	MOVQ      120(AX), R8
+	MOVQ      120(CX), R8
 	ADDQ      R8, (DX)(DI*8)
-	ADDQ      $0x00000040, CX
-	ADDQ      $0x00000080, AX
+	ADDQ      $0x00000040, AX
+	ADDQ      $0x00000080, CX
 	SUBQ      $0x00000010, SI
 	JG        loop
 
@@ -2712,9 +3083,9 @@ done:
 // func addColumnsAndWitness1(words *int64, groups *uint32, slots *uint32, n int, stride uint64, last uint64, columns *[6]*int64) bool
 // Requires: AVX, AVX2
 TEXT ·addColumnsAndWitness1(SB), NOSPLIT, $64-57
-	MOVQ         columns+48(FP), AX
-	MOVQ         groups+8(FP), CX
-	MOVQ         (AX), AX
+	MOVQ         groups+8(FP), AX
+	MOVQ         columns+48(FP), CX
+	MOVQ         (CX), CX
 	MOVQ         slots+16(FP), DX
 	MOVQ         words+0(FP), BX
 	MOVQ         stride+32(FP), SI
@@ -2729,7 +3100,7 @@ TEXT ·addColumnsAndWitness1(SB), NOSPLIT, $64-57
 	MOVQ         n+24(FP), DI
 
 loop:
-	VPADDD    (CX), Y1, Y3
+	VPADDD    (AX), Y1, Y3
 	VPMAXUD   Y2, Y3, Y4
 	VPCMPEQD  Y2, Y4, Y4
 	VPMOVMSKB Y4, SI
@@ -2737,7 +3108,7 @@ loop:
 	JNZ       done
 	VPMULLD   Y0, Y3, Y3
 	VMOVDQU   Y3, (SP)
-	VPADDD    32(CX), Y1, Y3
+	VPADDD    32(AX), Y1, Y3
 	VPMAXUD   Y2, Y3, Y4
 	VPCMPEQD  Y2, Y4, Y4
 	VPMOVMSKB Y4, SI
@@ -2746,87 +3117,87 @@ loop:
 	VPMULLD   Y0, Y3, Y3
 	VMOVDQU   Y3, 32(SP)
 	MOVL      (SP), R8
-	MOVQ      (AX), R9
+	MOVQ      (CX), R9
 	ADDQ      R9, (BX)(R8*8)
 	MOVL      (DX), R9
 	MOVQ      R9, -8(BX)(R8*8)
 	MOVL      4(SP), R8
-	MOVQ      8(AX), R9
+	MOVQ      8(CX), R9
 	ADDQ      R9, (BX)(R8*8)
 	MOVL      4(DX), R9
 	MOVQ      R9, -8(BX)(R8*8)
 	MOVL      8(SP), R8
-	MOVQ      16(AX), R9
+	MOVQ      16(CX), R9
 	ADDQ      R9, (BX)(R8*8)
 	MOVL      8(DX), R9
 	MOVQ      R9, -8(BX)(R8*8)
 	MOVL      12(SP), R8
-	MOVQ      24(AX), R9
+	MOVQ      24(CX), R9
 	ADDQ      R9, (BX)(R8*8)
 	MOVL      12(DX), R9
 	MOVQ      R9, -8(BX)(R8*8)
 	MOVL      16(SP), R8
-	MOVQ      32(AX), R9
+	MOVQ      32(CX), R9
 	ADDQ      R9, (BX)(R8*8)
 	MOVL      16(DX), R9
 	MOVQ      R9, -8(BX)(R8*8)
 	MOVL      20(SP), R8
-	MOVQ      40(AX), R9
+	MOVQ      40(CX), R9
 	ADDQ      R9, (BX)(R8*8)
 	MOVL      20(DX), R9
 	MOVQ      R9, -8(BX)(R8*8)
 	MOVL      24(SP), R8
-	MOVQ      48(AX), R9
+	MOVQ      48(CX), R9
 	ADDQ      R9, (BX)(R8*8)
 	MOVL      24(DX), R9
 	MOVQ      R9, -8(BX)(R8*8)
 	MOVL      28(SP), R8
-	MOVQ      56(AX), R9
+	MOVQ      56(CX), R9
 	ADDQ      R9, (BX)(R8*8)
 	MOVL      28(DX), R9
 	MOVQ      R9, -8(BX)(R8*8)
 	MOVL      32(SP), R8
-	MOVQ      64(AX), R9
+	MOVQ      64(CX), R9
 	ADDQ      R9, (BX)(R8*8)
 	MOVL      32(DX), R9
 	MOVQ      R9, -8(BX)(R8*8)
 	MOVL      36(SP), R8
-	MOVQ      72(AX), R9
+	MOVQ      72(CX), R9
 	ADDQ      R9, (BX)(R8*8)
 	MOVL      36(DX), R9
 	MOVQ      R9, -8(BX)(R8*8)
 	MOVL      40(SP), R8
-	MOVQ      80(AX), R9
+	MOVQ      80(CX), R9
 	ADDQ      R9, (BX)(R8*8)
 	MOVL      40(DX), R9
 	MOVQ      R9, -8(BX)(R8*8)
 	MOVL      44(SP), R8
-	MOVQ      88(AX), R9
+	MOVQ      88(CX), R9
 	ADDQ      R9, (BX)(R8*8)
 	MOVL      44(DX), R9
 	MOVQ      R9, -8(BX)(R8*8)
 	MOVL      48(SP), R8
-	MOVQ      96(AX), R9
+	MOVQ      96(CX), R9
 	ADDQ      R9, (BX)(R8*8)
 	MOVL      48(DX), R9
 	MOVQ      R9, -8(BX)(R8*8)
 	MOVL      52(SP), R8
-	MOVQ      104(AX), R9
+	MOVQ      104(CX), R9
 	ADDQ      R9, (BX)(R8*8)
 	MOVL      52(DX), R9
 	MOVQ      R9, -8(BX)(R8*8)
 	MOVL      56(SP), R8
-	MOVQ      112(AX), R9
+	MOVQ      112(CX), R9
 	ADDQ      R9, (BX)(R8*8)
 	MOVL      56(DX), R9
 	MOVQ      R9, -8(BX)(R8*8)
 	MOVL      60(SP), R8
-	MOVQ      120(AX), R9
+	MOVQ      120(CX), R9
 	ADDQ      R9, (BX)(R8*8)
 	MOVL      60(DX), R9
 	MOVQ      R9, -8(BX)(R8*8)
-	ADDQ      $0x00000040, CX
-	ADDQ      $0x00000080, AX
+	ADDQ      $0x00000040, AX
+	ADDQ      $0x00000080, CX
 	ADDQ      $0x00000040, DX
 	SUBQ      $0x00000010, DI
 	JG        loop
@@ -2841,10 +3212,11 @@ done:
 // func addColumns2(words *int64, groups *uint32, slots *uint32, n int, stride uint64, last uint64, columns *[6]*int64) bool
 // Requires: AVX, AVX2
 TEXT ·addColumns2(SB), NOSPLIT, $64-57
-	MOVQ         columns+48(FP), AX
-	MOVQ         groups+8(FP), CX
-	MOVQ         (AX), DX
-	MOVQ         8(AX), AX
+	MOVQ         groups+8(FP), AX
+	MOVQ         columns+48(FP), CX
+	MOVQ         (CX), CX
+	MOVQ         columns+48(FP), DX
+	MOVQ         8(DX), DX
 	MOVQ         words+0(FP), BX
 	MOVQ         stride+32(FP), SI
 	VMOVQ        SI, X0
@@ -2858,7 +3230,7 @@ TEXT ·addColumns2(SB), NOSPLIT, $64-57
 	MOVQ         n+24(FP), DI
 
 loop:
-	VPADDD    (CX), Y1, Y3
+	VPADDD    (AX), Y1, Y3
 	VPMAXUD   Y2, Y3, Y4
 	VPCMPEQD  Y2, Y4, Y4
 	VPMOVMSKB Y4, SI
@@ -2866,7 +3238,7 @@ loop:
 	JNZ       done
 	VPMULLD   Y0, Y3, Y3
 	VMOVDQU   Y3, (SP)
-	VPADDD    32(CX), Y1, Y3
+	VPADDD    32(AX), Y1, Y3
 	VPMAXUD   Y2, Y3, Y4
 	VPCMPEQD  Y2, Y4, Y4
 	VPMOVMSKB Y4, SI
@@ -2875,88 +3247,88 @@ loop:
 	VPMULLD   Y0, Y3, Y3
 	VMOVDQU   Y3, 32(SP)
 	MOVL      (SP), R8
-	MOVQ      (DX), R9
+	MOVQ      (CX), R9
 	ADDQ      R9, (BX)(R8*8)
-	MOVQ      (AX), R9
+	MOVQ      (DX), R9
 	ADDQ      R9, 8(BX)(R8*8)
 	MOVL      4(SP), R8
-	MOVQ      8(DX), R9
+	MOVQ      8(CX), R9
 	ADDQ      R9, (BX)(R8*8)
-	MOVQ      8(AX), R9
+	MOVQ      8(DX), R9
 	ADDQ      R9, 8(BX)(R8*8)
 	MOVL      8(SP), R8
-	MOVQ      16(DX), R9
+	MOVQ      16(CX), R9
 	ADDQ      R9, (BX)(R8*8)
-	MOVQ      16(AX), R9
+	MOVQ      16(DX), R9
 	ADDQ      R9, 8(BX)(R8*8)
 	MOVL      12(SP), R8
-	MOVQ      24(DX), R9
+	MOVQ      24(CX), R9
 	ADDQ      R9, (BX)(R8*8)
-	MOVQ      24(AX), R9
+	MOVQ      24(DX), R9
 	ADDQ      R9, 8(BX)(R8*8)
 	MOVL      16(SP), R8
-	MOVQ      32(DX), R9
+	MOVQ      32(CX), R9
 	ADDQ      R9, (BX)(R8*8)
-	MOVQ      32(AX), R9
+	MOVQ      32(DX), R9
 	ADDQ      R9, 8(BX)(R8*8)
 	MOVL      20(SP), R8
-	MOVQ      40(DX), R9
+	MOVQ      40(CX), R9
 	ADDQ      R9, (BX)(R8*8)
-	MOVQ      40(AX), R9
+	MOVQ      40(DX), R9
 	ADDQ      R9, 8(BX)(R8*8)
 	MOVL      24(SP), R8
-	MOVQ      48(DX), R9
+	MOVQ      48(CX), R9
 	ADDQ      R9, (BX)(R8*8)
-	MOVQ      48(AX), R9
+	MOVQ      48(DX), R9
 	ADDQ      R9, 8(BX)(R8*8)
 	MOVL      28(SP), R8
-	MOVQ      56(DX), R9
+	MOVQ      56(CX), R9
 	ADDQ      R9, (BX)(R8*8)
-	MOVQ      56(AX), R9
+	MOVQ      56(DX), R9
 	ADDQ      R9, 8(BX)(R8*8)
 	MOVL      32(SP), R8
-	MOVQ      64(DX), R9
+	MOVQ      64(CX), R9
 	ADDQ      R9, (BX)(R8*8)
-	MOVQ      64(AX), R9
+	MOVQ      64(DX), R9
 	ADDQ      R9, 8(BX)(R8*8)
 	MOVL      36(SP), R8
-	MOVQ      72(DX), R9
+	MOVQ      72(CX), R9
 	ADDQ      R9, (BX)(R8*8)
-	MOVQ      72(AX), R9
+	MOVQ      72(DX), R9
 	ADDQ      R9, 8(BX)(R8*8)
 	MOVL      40(SP), R8
-	MOVQ      80(DX), R9
+	MOVQ      80(CX), R9
 	ADDQ      R9, (BX)(R8*8)
-	MOVQ      80(AX), R9
+	MOVQ      80(DX), R9
 	ADDQ      R9, 8(BX)(R8*8)
 	MOVL      44(SP), R8
-	MOVQ      88(DX), R9
+	MOVQ      88(CX), R9
 	ADDQ      R9, (BX)(R8*8)
-	MOVQ      88(AX), R9
+	MOVQ      88(DX), R9
 	ADDQ      R9, 8(BX)(R8*8)
 	MOVL      48(SP), R8
-	MOVQ      96(DX), R9
+	MOVQ      96(CX), R9
 	ADDQ      R9, (BX)(R8*8)
-	MOVQ      96(AX), R9
+	MOVQ      96(DX), R9
 	ADDQ      R9, 8(BX)(R8*8)
 	MOVL      52(SP), R8
-	MOVQ      104(DX), R9
+	MOVQ      104(CX), R9
 	ADDQ      R9, (BX)(R8*8)
-	MOVQ      104(AX), R9
+	MOVQ      104(DX), R9
 	ADDQ      R9, 8(BX)(R8*8)
 	MOVL      56(SP), R8
-	MOVQ      112(DX), R9
+	MOVQ      112(CX), R9
 	ADDQ      R9, (BX)(R8*8)
-	MOVQ      112(AX), R9
+	MOVQ      112(DX), R9
 	ADDQ      R9, 8(BX)(R8*8)
 	MOVL      60(SP), R8
-	MOVQ      120(DX), R9
+	MOVQ      120(CX), R9
 	ADDQ      R9, (BX)(R8*8)
-	MOVQ      120(AX), R9
+	MOVQ      120(DX), R9
 	ADDQ      R9, 8(BX)(R8*8)
-	ADDQ      $0x00000040, CX
+	ADDQ      $0x00000040, AX
+	ADDQ      $0x00000080, CX
 	ADDQ      $0x00000080, DX
-	ADDQ      $0x00000080, AX
 	SUBQ      $0x00000010, DI
 	JG        loop
 
@@ -2970,10 +3342,11 @@ done:
 // func addColumnsAndWitness2(words *int64, groups *uint32, slots *uint32, n int, stride uint64, last uint64, columns *[6]*int64) bool
 // Requires: AVX, AVX2
 TEXT ·addColumnsAndWitness2(SB), NOSPLIT, $64-57
-	MOVQ         columns+48(FP), AX
-	MOVQ         groups+8(FP), CX
-	MOVQ         (AX), DX
-	MOVQ         8(AX), AX
+	MOVQ         groups+8(FP), AX
+	MOVQ         columns+48(FP), CX
+	MOVQ         (CX), CX
+	MOVQ         columns+48(FP), DX
+	MOVQ         8(DX), DX
 	MOVQ         slots+16(FP), BX
 	MOVQ         words+0(FP), SI
 	MOVQ         stride+32(FP), DI
@@ -2988,7 +3361,7 @@ TEXT ·addColumnsAndWitness2(SB), NOSPLIT, $64-57
 	MOVQ         n+24(FP), R8
 
 loop:
-	VPADDD    (CX), Y1, Y3
+	VPADDD    (AX), Y1, Y3
 	VPMAXUD   Y2, Y3, Y4
 	VPCMPEQD  Y2, Y4, Y4
 	VPMOVMSKB Y4, DI
@@ -2996,7 +3369,7 @@ loop:
 	JNZ       done
 	VPMULLD   Y0, Y3, Y3
 	VMOVDQU   Y3, (SP)
-	VPADDD    32(CX), Y1, Y3
+	VPADDD    32(AX), Y1, Y3
 	VPMAXUD   Y2, Y3, Y4
 	VPCMPEQD  Y2, Y4, Y4
 	VPMOVMSKB Y4, DI
@@ -3005,120 +3378,120 @@ loop:
 	VPMULLD   Y0, Y3, Y3
 	VMOVDQU   Y3, 32(SP)
 	MOVL      (SP), R9
-	MOVQ      (DX), R10
+	MOVQ      (CX), R10
 	ADDQ      R10, (SI)(R9*8)
-	MOVQ      (AX), R10
+	MOVQ      (DX), R10
 	ADDQ      R10, 8(SI)(R9*8)
 	MOVL      (BX), R10
 	MOVQ      R10, -8(SI)(R9*8)
 	MOVL      4(SP), R9
-	MOVQ      8(DX), R10
+	MOVQ      8(CX), R10
 	ADDQ      R10, (SI)(R9*8)
-	MOVQ      8(AX), R10
+	MOVQ      8(DX), R10
 	ADDQ      R10, 8(SI)(R9*8)
 	MOVL      4(BX), R10
 	MOVQ      R10, -8(SI)(R9*8)
 	MOVL      8(SP), R9
-	MOVQ      16(DX), R10
+	MOVQ      16(CX), R10
 	ADDQ      R10, (SI)(R9*8)
-	MOVQ      16(AX), R10
+	MOVQ      16(DX), R10
 	ADDQ      R10, 8(SI)(R9*8)
 	MOVL      8(BX), R10
 	MOVQ      R10, -8(SI)(R9*8)
 	MOVL      12(SP), R9
-	MOVQ      24(DX), R10
+	MOVQ      24(CX), R10
 	ADDQ      R10, (SI)(R9*8)
-	MOVQ      24(AX), R10
+	MOVQ      24(DX), R10
 	ADDQ      R10, 8(SI)(R9*8)
 	MOVL      12(BX), R10
 	MOVQ      R10, -8(SI)(R9*8)
 	MOVL      16(SP), R9
-	MOVQ      32(DX), R10
+	MOVQ      32(CX), R10
 	ADDQ      R10, (SI)(R9*8)
-	MOVQ      32(AX), R10
+	MOVQ      32(DX), R10
 	ADDQ      R10, 8(SI)(R9*8)
 	MOVL      16(BX), R10
 	MOVQ      R10, -8(SI)(R9*8)
 	MOVL      20(SP), R9
-	MOVQ      40(DX), R10
+	MOVQ      40(CX), R10
 	ADDQ      R10, (SI)(R9*8)
-	MOVQ      40(AX), R10
+	MOVQ      40(DX), R10
 	ADDQ      R10, 8(SI)(R9*8)
 	MOVL      20(BX), R10
 	MOVQ      R10, -8(SI)(R9*8)
 	MOVL      24(SP), R9
-	MOVQ      48(DX), R10
+	MOVQ      48(CX), R10
 	ADDQ      R10, (SI)(R9*8)
-	MOVQ      48(AX), R10
+	MOVQ      48(DX), R10
 	ADDQ      R10, 8(SI)(R9*8)
 	MOVL      24(BX), R10
 	MOVQ      R10, -8(SI)(R9*8)
 	MOVL      28(SP), R9
-	MOVQ      56(DX), R10
+	MOVQ      56(CX), R10
 	ADDQ      R10, (SI)(R9*8)
-	MOVQ      56(AX), R10
+	MOVQ      56(DX), R10
 	ADDQ      R10, 8(SI)(R9*8)
 	MOVL      28(BX), R10
 	MOVQ      R10, -8(SI)(R9*8)
 	MOVL      32(SP), R9
-	MOVQ      64(DX), R10
+	MOVQ      64(CX), R10
 	ADDQ      R10, (SI)(R9*8)
-	MOVQ      64(AX), R10
+	MOVQ      64(DX), R10
 	ADDQ      R10, 8(SI)(R9*8)
 	MOVL      32(BX), R10
 	MOVQ      R10, -8(SI)(R9*8)
 	MOVL      36(SP), R9
-	MOVQ      72(DX), R10
+	MOVQ      72(CX), R10
 	ADDQ      R10, (SI)(R9*8)
-	MOVQ      72(AX), R10
+	MOVQ      72(DX), R10
 	ADDQ      R10, 8(SI)(R9*8)
 	MOVL      36(BX), R10
 	MOVQ      R10, -8(SI)(R9*8)
 	MOVL      40(SP), R9
-	MOVQ      80(DX), R10
+	MOVQ      80(CX), R10
 	ADDQ      R10, (SI)(R9*8)
-	MOVQ      80(AX), R10
+	MOVQ      80(DX), R10
 	ADDQ      R10, 8(SI)(R9*8)
 	MOVL      40(BX), R10
 	MOVQ      R10, -8(SI)(R9*8)
 	MOVL      44(SP), R9
-	MOVQ      88(DX), R10
+	MOVQ      88(CX), R10
 	ADDQ      R10, (SI)(R9*8)
-	MOVQ      88(AX), R10
+	MOVQ      88(DX), R10
 	ADDQ      R10, 8(SI)(R9*8)
 	MOVL      44(BX), R10
 	MOVQ      R10, -8(SI)(R9*8)
 	MOVL      48(SP), R9
-	MOVQ      96(DX), R10
+	MOVQ      96(CX), R10
 	ADDQ      R10, (SI)(R9*8)
-	MOVQ      96(AX), R10
+	MOVQ      96(DX), R10
 	ADDQ      R10, 8(SI)(R9*8)
 	MOVL      48(BX), R10
 	MOVQ      R10, -8(SI)(R9*8)
 	MOVL      52(SP), R9
-	MOVQ      104(DX), R10
+	MOVQ      104(CX), R10
 	ADDQ      R10, (SI)(R9*8)
-	MOVQ      104(AX), R10
+	MOVQ      104(DX), R10
 	ADDQ      R10, 8(SI)(R9*8)
 	MOVL      52(BX), R10
 	MOVQ      R10, -8(SI)(R9*8)
 	MOVL      56(SP), R9
-	MOVQ      112(DX), R10
+	MOVQ      112(CX), R10
 	ADDQ      R10, (SI)(R9*8)
-	MOVQ      112(AX), R10
+	MOVQ      112(DX), R10
 	ADDQ      R10, 8(SI)(R9*8)
 	MOVL      56(BX), R10
 	MOVQ      R10, -8(SI)(R9*8)
 	MOVL      60(SP), R9
-	MOVQ      120(DX), R10
+	MOVQ      120(CX), R10
 	ADDQ      R10, (SI)(R9*8)
-	MOVQ      120(AX), R10
+	MOVQ      120(DX), R10
 	ADDQ      R10, 8(SI)(R9*8)
 	MOVL      60(BX), R10
 	MOVQ      R10, -8(SI)(R9*8)
-	ADDQ      $0x00000040, CX
+	ADDQ      $0x00000040, AX
+	ADDQ      $0x00000080, CX
 	ADDQ      $0x00000080, DX
-	ADDQ      $0x00000080, AX
 	ADDQ      $0x00000040, BX
 	SUBQ      $0x00000010, R8
 	JG        loop
@@ -3133,11 +3506,13 @@ done:
 // func addColumns3(words *int64, groups *uint32, slots *uint32, n int, stride uint64, last uint64, columns *[6]*int64) bool
 // Requires: AVX, AVX2
 TEXT ·addColumns3(SB), NOSPLIT, $64-57
-	MOVQ         columns+48(FP), AX
-	MOVQ         groups+8(FP), CX
-	MOVQ         (AX), DX
-	MOVQ         8(AX), BX
-	MOVQ         16(AX), AX
+	MOVQ         groups+8(FP), AX
+	MOVQ         columns+48(FP), CX
+	MOVQ         (CX), CX
+	MOVQ         columns+48(FP), DX
+	MOVQ         8(DX), DX
+	MOVQ         columns+48(FP), BX
+	MOVQ         16(BX), BX
 	MOVQ         words+0(FP), SI
 	MOVQ         stride+32(FP), DI
 	VMOVQ        DI, X0
@@ -3151,7 +3526,7 @@ TEXT ·addColumns3(SB), NOSPLIT, $64-57
 	MOVQ         n+24(FP), R8
 
 loop:
-	VPADDD    (CX), Y1, Y3
+	VPADDD    (AX), Y1, Y3
 	VPMAXUD   Y2, Y3, Y4
 	VPCMPEQD  Y2, Y4, Y4
 	VPMOVMSKB Y4, DI
@@ -3159,7 +3534,7 @@ loop:
 	JNZ       done
 	VPMULLD   Y0, Y3, Y3
 	VMOVDQU   Y3, (SP)
-	VPADDD    32(CX), Y1, Y3
+	VPADDD    32(AX), Y1, Y3
 	VPMAXUD   Y2, Y3, Y4
 	VPCMPEQD  Y2, Y4, Y4
 	VPMOVMSKB Y4, DI
@@ -3168,121 +3543,121 @@ loop:
 	VPMULLD   Y0, Y3, Y3
 	VMOVDQU   Y3, 32(SP)
 	MOVL      (SP), R9
-	MOVQ      (DX), R10
+	MOVQ      (CX), R10
 	ADDQ      R10, (SI)(R9*8)
-	MOVQ      (BX), R10
+	MOVQ      (DX), R10
 	ADDQ      R10, 8(SI)(R9*8)
-	MOVQ      (AX), R10
+	MOVQ      (BX), R10
 	ADDQ      R10, 16(SI)(R9*8)
 	MOVL      4(SP), R9
-	MOVQ      8(DX), R10
+	MOVQ      8(CX), R10
 	ADDQ      R10, (SI)(R9*8)
-	MOVQ      8(BX), R10
+	MOVQ      8(DX), R10
 	ADDQ      R10, 8(SI)(R9*8)
-	MOVQ      8(AX), R10
+	MOVQ      8(BX), R10
 	ADDQ      R10, 16(SI)(R9*8)
 	MOVL      8(SP), R9
-	MOVQ      16(DX), R10
+	MOVQ      16(CX), R10
 	ADDQ      R10, (SI)(R9*8)
-	MOVQ      16(BX), R10
+	MOVQ      16(DX), R10
 	ADDQ      R10, 8(SI)(R9*8)
-	MOVQ      16(AX), R10
+	MOVQ      16(BX), R10
 	ADDQ      R10, 16(SI)(R9*8)
 	MOVL      12(SP), R9
-	MOVQ      24(DX), R10
+	MOVQ      24(CX), R10
 	ADDQ      R10, (SI)(R9*8)
-	MOVQ      24(BX), R10
+	MOVQ      24(DX), R10
 	ADDQ      R10, 8(SI)(R9*8)
-	MOVQ      24(AX), R10
+	MOVQ      24(BX), R10
 	ADDQ      R10, 16(SI)(R9*8)
 	MOVL      16(SP), R9
-	MOVQ      32(DX), R10
+	MOVQ      32(CX), R10
 	ADDQ      R10, (SI)(R9*8)
-	MOVQ      32(BX), R10
+	MOVQ      32(DX), R10
 	ADDQ      R10, 8(SI)(R9*8)
-	MOVQ      32(AX), R10
+	MOVQ      32(BX), R10
 	ADDQ      R10, 16(SI)(R9*8)
 	MOVL      20(SP), R9
-	MOVQ      40(DX), R10
+	MOVQ      40(CX), R10
 	ADDQ      R10, (SI)(R9*8)
-	MOVQ      40(BX), R10
+	MOVQ      40(DX), R10
 	ADDQ      R10, 8(SI)(R9*8)
-	MOVQ      40(AX), R10
+	MOVQ      40(BX), R10
 	ADDQ      R10, 16(SI)(R9*8)
 	MOVL      24(SP), R9
-	MOVQ      48(DX), R10
+	MOVQ      48(CX), R10
 	ADDQ      R10, (SI)(R9*8)
-	MOVQ      48(BX), R10
+	MOVQ      48(DX), R10
 	ADDQ      R10, 8(SI)(R9*8)
-	MOVQ      48(AX), R10
+	MOVQ      48(BX), R10
 	ADDQ      R10, 16(SI)(R9*8)
 	MOVL      28(SP), R9
-	MOVQ      56(DX), R10
+	MOVQ      56(CX), R10
 	ADDQ      R10, (SI)(R9*8)
-	MOVQ      56(BX), R10
+	MOVQ      56(DX), R10
 	ADDQ      R10, 8(SI)(R9*8)
-	MOVQ      56(AX), R10
+	MOVQ      56(BX), R10
 	ADDQ      R10, 16(SI)(R9*8)
 	MOVL      32(SP), R9
-	MOVQ      64(DX), R10
+	MOVQ      64(CX), R10
 	ADDQ      R10, (SI)(R9*8)
-	MOVQ      64(BX), R10
+	MOVQ      64(DX), R10
 	ADDQ      R10, 8(SI)(R9*8)
-	MOVQ      64(AX), R10
+	MOVQ      64(BX), R10
 	ADDQ      R10, 16(SI)(R9*8)
 	MOVL      36(SP), R9
-	MOVQ      72(DX), R10
+	MOVQ      72(CX), R10
 	ADDQ      R10, (SI)(R9*8)
-	MOVQ      72(BX), R10
+	MOVQ      72(DX), R10
 	ADDQ      R10, 8(SI)(R9*8)
-	MOVQ      72(AX), R10
+	MOVQ      72(BX), R10
 	ADDQ      R10, 16(SI)(R9*8)
 	MOVL      40(SP), R9
-	MOVQ      80(DX), R10
+	MOVQ      80(CX), R10
 	ADDQ      R10, (SI)(R9*8)
-	MOVQ      80(BX), R10
+	MOVQ      80(DX), R10
 	ADDQ      R10, 8(SI)(R9*8)
-	MOVQ      80(AX), R10
+	MOVQ      80(BX), R10
 	ADDQ      R10, 16(SI)(R9*8)
 	MOVL      44(SP), R9
-	MOVQ      88(DX), R10
+	MOVQ      88(CX), R10
 	ADDQ      R10, (SI)(R9*8)
-	MOVQ      88(BX), R10
+	MOVQ      88(DX), R10
 	ADDQ      R10, 8(SI)(R9*8)
-	MOVQ      88(AX), R10
+	MOVQ      88(BX), R10
 	ADDQ      R10, 16(SI)(R9*8)
 	MOVL      48(SP), R9
-	MOVQ      96(DX), R10
+	MOVQ      96(CX), R10
 	ADDQ      R10, (SI)(R9*8)
-	MOVQ      96(BX), R10
+	MOVQ      96(DX), R10
 	ADDQ      R10, 8(SI)(R9*8)
-	MOVQ      96(AX), R10
+	MOVQ      96(BX), R10
 	ADDQ      R10, 16(SI)(R9*8)
 	MOVL      52(SP), R9
-	MOVQ      104(DX), R10
+	MOVQ      104(CX), R10
 	ADDQ      R10, (SI)(R9*8)
-	MOVQ      104(BX), R10
+	MOVQ      104(DX), R10
 	ADDQ      R10, 8(SI)(R9*8)
-	MOVQ      104(AX), R10
+	MOVQ      104(BX), R10
 	ADDQ      R10, 16(SI)(R9*8)
 	MOVL      56(SP), R9
-	MOVQ      112(DX), R10
+	MOVQ      112(CX), R10
 	ADDQ      R10, (SI)(R9*8)
-	MOVQ      112(BX), R10
+	MOVQ      112(DX), R10
 	ADDQ      R10, 8(SI)(R9*8)
-	MOVQ      112(AX), R10
+	MOVQ      112(BX), R10
 	ADDQ      R10, 16(SI)(R9*8)
 	MOVL      60(SP), R9
-	MOVQ      120(DX), R10
+	MOVQ      120(CX), R10
 	ADDQ      R10, (SI)(R9*8)
-	MOVQ      120(BX), R10
+	MOVQ      120(DX), R10
 	ADDQ      R10, 8(SI)(R9*8)
-	MOVQ      120(AX), R10
+	MOVQ      120(BX), R10
 	ADDQ      R10, 16(SI)(R9*8)
-	ADDQ      $0x00000040, CX
+	ADDQ      $0x00000040, AX
+	ADDQ      $0x00000080, CX
 	ADDQ      $0x00000080, DX
 	ADDQ      $0x00000080, BX
-	ADDQ      $0x00000080, AX
 	SUBQ      $0x00000010, R8
 	JG        loop
 
@@ -3296,11 +3671,13 @@ done:
 // func addColumnsAndWitness3(words *int64, groups *uint32, slots *uint32, n int, stride uint64, last uint64, columns *[6]*int64) bool
 // Requires: AVX, AVX2
 TEXT ·addColumnsAndWitness3(SB), NOSPLIT, $64-57
-	MOVQ         columns+48(FP), AX
-	MOVQ         groups+8(FP), CX
-	MOVQ         (AX), DX
-	MOVQ         8(AX), BX
-	MOVQ         16(AX), AX
+	MOVQ         groups+8(FP), AX
+	MOVQ         columns+48(FP), CX
+	MOVQ         (CX), CX
+	MOVQ         columns+48(FP), DX
+	MOVQ         8(DX), DX
+	MOVQ         columns+48(FP), BX
+	MOVQ         16(BX), BX
 	MOVQ         slots+16(FP), SI
 	MOVQ         words+0(FP), DI
 	MOVQ         stride+32(FP), R8
@@ -3315,7 +3692,7 @@ TEXT ·addColumnsAndWitness3(SB), NOSPLIT, $64-57
 	MOVQ         n+24(FP), R9
 
 loop:
-	VPADDD    (CX), Y1, Y3
+	VPADDD    (AX), Y1, Y3
 	VPMAXUD   Y2, Y3, Y4
 	VPCMPEQD  Y2, Y4, Y4
 	VPMOVMSKB Y4, R8
@@ -3323,7 +3700,7 @@ loop:
 	JNZ       done
 	VPMULLD   Y0, Y3, Y3
 	VMOVDQU   Y3, (SP)
-	VPADDD    32(CX), Y1, Y3
+	VPADDD    32(AX), Y1, Y3
 	VPMAXUD   Y2, Y3, Y4
 	VPCMPEQD  Y2, Y4, Y4
 	VPMOVMSKB Y4, R8
@@ -3332,153 +3709,153 @@ loop:
 	VPMULLD   Y0, Y3, Y3
 	VMOVDQU   Y3, 32(SP)
 	MOVL      (SP), R10
-	MOVQ      (DX), R11
+	MOVQ      (CX), R11
 	ADDQ      R11, (DI)(R10*8)
-	MOVQ      (BX), R11
+	MOVQ      (DX), R11
 	ADDQ      R11, 8(DI)(R10*8)
-	MOVQ      (AX), R11
+	MOVQ      (BX), R11
 	ADDQ      R11, 16(DI)(R10*8)
 	MOVL      (SI), R11
 	MOVQ      R11, -8(DI)(R10*8)
 	MOVL      4(SP), R10
-	MOVQ      8(DX), R11
+	MOVQ      8(CX), R11
 	ADDQ      R11, (DI)(R10*8)
-	MOVQ      8(BX), R11
+	MOVQ      8(DX), R11
 	ADDQ      R11, 8(DI)(R10*8)
-	MOVQ      8(AX), R11
+	MOVQ      8(BX), R11
 	ADDQ      R11, 16(DI)(R10*8)
 	MOVL      4(SI), R11
 	MOVQ      R11, -8(DI)(R10*8)
 	MOVL      8(SP), R10
-	MOVQ      16(DX), R11
+	MOVQ      16(CX), R11
 	ADDQ      R11, (DI)(R10*8)
-	MOVQ      16(BX), R11
+	MOVQ      16(DX), R11
 	ADDQ      R11, 8(DI)(R10*8)
-	MOVQ      16(AX), R11
+	MOVQ      16(BX), R11
 	ADDQ      R11, 16(DI)(R10*8)
 	MOVL      8(SI), R11
 	MOVQ      R11, -8(DI)(R10*8)
 	MOVL      12(SP), R10
-	MOVQ      24(DX), R11
+	MOVQ      24(CX), R11
 	ADDQ      R11, (DI)(R10*8)
-	MOVQ      24(BX), R11
+	MOVQ      24(DX), R11
 	ADDQ      R11, 8(DI)(R10*8)
-	MOVQ      24(AX), R11
+	MOVQ      24(BX), R11
 	ADDQ      R11, 16(DI)(R10*8)
 	MOVL      12(SI), R11
 	MOVQ      R11, -8(DI)(R10*8)
 	MOVL      16(SP), R10
-	MOVQ      32(DX), R11
+	MOVQ      32(CX), R11
 	ADDQ      R11, (DI)(R10*8)
-	MOVQ      32(BX), R11
+	MOVQ      32(DX), R11
 	ADDQ      R11, 8(DI)(R10*8)
-	MOVQ      32(AX), R11
+	MOVQ      32(BX), R11
 	ADDQ      R11, 16(DI)(R10*8)
 	MOVL      16(SI), R11
 	MOVQ      R11, -8(DI)(R10*8)
 	MOVL      20(SP), R10
-	MOVQ      40(DX), R11
+	MOVQ      40(CX), R11
 	ADDQ      R11, (DI)(R10*8)
-	MOVQ      40(BX), R11
+	MOVQ      40(DX), R11
 	ADDQ      R11, 8(DI)(R10*8)
-	MOVQ      40(AX), R11
+	MOVQ      40(BX), R11
 	ADDQ      R11, 16(DI)(R10*8)
 	MOVL      20(SI), R11
 	MOVQ      R11, -8(DI)(R10*8)
 	MOVL      24(SP), R10
-	MOVQ      48(DX), R11
+	MOVQ      48(CX), R11
 	ADDQ      R11, (DI)(R10*8)
-	MOVQ      48(BX), R11
+	MOVQ      48(DX), R11
 	ADDQ      R11, 8(DI)(R10*8)
-	MOVQ      48(AX), R11
+	MOVQ      48(BX), R11
 	ADDQ      R11, 16(DI)(R10*8)
 	MOVL      24(SI), R11
 	MOVQ      R11, -8(DI)(R10*8)
 	MOVL      28(SP), R10
-	MOVQ      56(DX), R11
+	MOVQ      56(CX), R11
 	ADDQ      R11, (DI)(R10*8)
-	MOVQ      56(BX), R11
+	MOVQ      56(DX), R11
 	ADDQ      R11, 8(DI)(R10*8)
-	MOVQ      56(AX), R11
+	MOVQ      56(BX), R11
 	ADDQ      R11, 16(DI)(R10*8)
 	MOVL      28(SI), R11
 	MOVQ      R11, -8(DI)(R10*8)
 	MOVL      32(SP), R10
-	MOVQ      64(DX), R11
+	MOVQ      64(CX), R11
 	ADDQ      R11, (DI)(R10*8)
-	MOVQ      64(BX), R11
+	MOVQ      64(DX), R11
 	ADDQ      R11, 8(DI)(R10*8)
-	MOVQ      64(AX), R11
+	MOVQ      64(BX), R11
 	ADDQ      R11, 16(DI)(R10*8)
 	MOVL      32(SI), R11
 	MOVQ      R11, -8(DI)(R10*8)
 	MOVL      36(SP), R10
-	MOVQ      72(DX), R11
+	MOVQ      72(CX), R11
 	ADDQ      R11, (DI)(R10*8)
-	MOVQ      72(BX), R11
+	MOVQ      72(DX), R11
 	ADDQ      R11, 8(DI)(R10*8)
-	MOVQ      72(AX), R11
+	MOVQ      72(BX), R11
 	ADDQ      R11, 16(DI)(R10*8)
 	MOVL      36(SI), R11
 	MOVQ      R11, -8(DI)(R10*8)
 	MOVL      40(SP), R10
-	MOVQ      80(DX), R11
+	MOVQ      80(CX), R11
 	ADDQ      R11, (DI)(R10*8)
-	MOVQ      80(BX), R11
+	MOVQ      80(DX), R11
 	ADDQ      R11, 8(DI)(R10*8)
-	MOVQ      80(AX), R11
+	MOVQ      80(BX), R11
 	ADDQ      R11, 16(DI)(R10*8)
 	MOVL      40(SI), R11
 	MOVQ      R11, -8(DI)(R10*8)
 	MOVL      44(SP), R10
-	MOVQ      88(DX), R11
+	MOVQ      88(CX), R11
 	ADDQ      R11, (DI)(R10*8)
-	MOVQ      88(BX), R11
+	MOVQ      88(DX), R11
 	ADDQ      R11, 8(DI)(R10*8)
-	MOVQ      88(AX), R11
+	MOVQ      88(BX), R11
 	ADDQ      R11, 16(DI)(R10*8)
 	MOVL      44(SI), R11
 	MOVQ      R11, -8(DI)(R10*8)
 	MOVL      48(SP), R10
-	MOVQ      96(DX), R11
+	MOVQ      96(CX), R11
 	ADDQ      R11, (DI)(R10*8)
-	MOVQ      96(BX), R11
+	MOVQ      96(DX), R11
 	ADDQ      R11, 8(DI)(R10*8)
-	MOVQ      96(AX), R11
+	MOVQ      96(BX), R11
 	ADDQ      R11, 16(DI)(R10*8)
 	MOVL      48(SI), R11
 	MOVQ      R11, -8(DI)(R10*8)
 	MOVL      52(SP), R10
-	MOVQ      104(DX), R11
+	MOVQ      104(CX), R11
 	ADDQ      R11, (DI)(R10*8)
-	MOVQ      104(BX), R11
+	MOVQ      104(DX), R11
 	ADDQ      R11, 8(DI)(R10*8)
-	MOVQ      104(AX), R11
+	MOVQ      104(BX), R11
 	ADDQ      R11, 16(DI)(R10*8)
 	MOVL      52(SI), R11
 	MOVQ      R11, -8(DI)(R10*8)
 	MOVL      56(SP), R10
-	MOVQ      112(DX), R11
+	MOVQ      112(CX), R11
 	ADDQ      R11, (DI)(R10*8)
-	MOVQ      112(BX), R11
+	MOVQ      112(DX), R11
 	ADDQ      R11, 8(DI)(R10*8)
-	MOVQ      112(AX), R11
+	MOVQ      112(BX), R11
 	ADDQ      R11, 16(DI)(R10*8)
 	MOVL      56(SI), R11
 	MOVQ      R11, -8(DI)(R10*8)
 	MOVL      60(SP), R10
-	MOVQ      120(DX), R11
+	MOVQ      120(CX), R11
 	ADDQ      R11, (DI)(R10*8)
-	MOVQ      120(BX), R11
+	MOVQ      120(DX), R11
 	ADDQ      R11, 8(DI)(R10*8)
-	MOVQ      120(AX), R11
+	MOVQ      120(BX), R11
 	ADDQ      R11, 16(DI)(R10*8)
 	MOVL      60(SI), R11
 	MOVQ      R11, -8(DI)(R10*8)
-	ADDQ      $0x00000040, CX
+	ADDQ      $0x00000040, AX
+	ADDQ      $0x00000080, CX
 	ADDQ      $0x00000080, DX
 	ADDQ      $0x00000080, BX
-	ADDQ      $0x00000080, AX
 	ADDQ      $0x00000040, SI
 	SUBQ      $0x00000010, R9
 	JG        loop
@@ -3493,12 +3870,15 @@ done:
 // func addColumns4(words *int64, groups *uint32, slots *uint32, n int, stride uint64, last uint64, columns *[6]*int64) bool
 // Requires: AVX, AVX2
 TEXT ·addColumns4(SB), NOSPLIT, $64-57
-	MOVQ         columns+48(FP), AX
-	MOVQ         groups+8(FP), CX
-	MOVQ         (AX), DX
-	MOVQ         8(AX), BX
-	MOVQ         16(AX), SI
-	MOVQ         24(AX), AX
+	MOVQ         groups+8(FP), AX
+	MOVQ         columns+48(FP), CX
+	MOVQ         (CX), CX
+	MOVQ         columns+48(FP), DX
+	MOVQ         8(DX), DX
+	MOVQ         columns+48(FP), BX
+	MOVQ         16(BX), BX
+	MOVQ         columns+48(FP), SI
+	MOVQ         24(SI), SI
 	MOVQ         words+0(FP), DI
 	MOVQ         stride+32(FP), R8
 	VMOVQ        R8, X0
@@ -3512,7 +3892,7 @@ TEXT ·addColumns4(SB), NOSPLIT, $64-57
 	MOVQ         n+24(FP), R9
 
 loop:
-	VPADDD    (CX), Y1, Y3
+	VPADDD    (AX), Y1, Y3
 	VPMAXUD   Y2, Y3, Y4
 	VPCMPEQD  Y2, Y4, Y4
 	VPMOVMSKB Y4, R8
@@ -3520,7 +3900,7 @@ loop:
 	JNZ       done
 	VPMULLD   Y0, Y3, Y3
 	VMOVDQU   Y3, (SP)
-	VPADDD    32(CX), Y1, Y3
+	VPADDD    32(AX), Y1, Y3
 	VPMAXUD   Y2, Y3, Y4
 	VPCMPEQD  Y2, Y4, Y4
 	VPMOVMSKB Y4, R8
@@ -3529,154 +3909,154 @@ loop:
 	VPMULLD   Y0, Y3, Y3
 	VMOVDQU   Y3, 32(SP)
 	MOVL      (SP), R10
-	MOVQ      (DX), R11
+	MOVQ      (CX), R11
 	ADDQ      R11, (DI)(R10*8)
-	MOVQ      (BX), R11
+	MOVQ      (DX), R11
 	ADDQ      R11, 8(DI)(R10*8)
-	MOVQ      (SI), R11
+	MOVQ      (BX), R11
 	ADDQ      R11, 16(DI)(R10*8)
-	MOVQ      (AX), R11
+	MOVQ      (SI), R11
 	ADDQ      R11, 24(DI)(R10*8)
 	MOVL      4(SP), R10
-	MOVQ      8(DX), R11
+	MOVQ      8(CX), R11
 	ADDQ      R11, (DI)(R10*8)
-	MOVQ      8(BX), R11
+	MOVQ      8(DX), R11
 	ADDQ      R11, 8(DI)(R10*8)
-	MOVQ      8(SI), R11
+	MOVQ      8(BX), R11
 	ADDQ      R11, 16(DI)(R10*8)
-	MOVQ      8(AX), R11
+	MOVQ      8(SI), R11
 	ADDQ      R11, 24(DI)(R10*8)
 	MOVL      8(SP), R10
-	MOVQ      16(DX), R11
+	MOVQ      16(CX), R11
 	ADDQ      R11, (DI)(R10*8)
-	MOVQ      16(BX), R11
+	MOVQ      16(DX), R11
 	ADDQ      R11, 8(DI)(R10*8)
-	MOVQ      16(SI), R11
+	MOVQ      16(BX), R11
 	ADDQ      R11, 16(DI)(R10*8)
-	MOVQ      16(AX), R11
+	MOVQ      16(SI), R11
 	ADDQ      R11, 24(DI)(R10*8)
 	MOVL      12(SP), R10
-	MOVQ      24(DX), R11
+	MOVQ      24(CX), R11
 	ADDQ      R11, (DI)(R10*8)
-	MOVQ      24(BX), R11
+	MOVQ      24(DX), R11
 	ADDQ      R11, 8(DI)(R10*8)
-	MOVQ      24(SI), R11
+	MOVQ      24(BX), R11
 	ADDQ      R11, 16(DI)(R10*8)
-	MOVQ      24(AX), R11
+	MOVQ      24(SI), R11
 	ADDQ      R11, 24(DI)(R10*8)
 	MOVL      16(SP), R10
-	MOVQ      32(DX), R11
+	MOVQ      32(CX), R11
 	ADDQ      R11, (DI)(R10*8)
-	MOVQ      32(BX), R11
+	MOVQ      32(DX), R11
 	ADDQ      R11, 8(DI)(R10*8)
-	MOVQ      32(SI), R11
+	MOVQ      32(BX), R11
 	ADDQ      R11, 16(DI)(R10*8)
-	MOVQ      32(AX), R11
+	MOVQ      32(SI), R11
 	ADDQ      R11, 24(DI)(R10*8)
 	MOVL      20(SP), R10
-	MOVQ      40(DX), R11
+	MOVQ      40(CX), R11
 	ADDQ      R11, (DI)(R10*8)
-	MOVQ      40(BX), R11
+	MOVQ      40(DX), R11
 	ADDQ      R11, 8(DI)(R10*8)
-	MOVQ      40(SI), R11
+	MOVQ      40(BX), R11
 	ADDQ      R11, 16(DI)(R10*8)
-	MOVQ      40(AX), R11
+	MOVQ      40(SI), R11
 	ADDQ      R11, 24(DI)(R10*8)
 	MOVL      24(SP), R10
-	MOVQ      48(DX), R11
+	MOVQ      48(CX), R11
 	ADDQ      R11, (DI)(R10*8)
-	MOVQ      48(BX), R11
+	MOVQ      48(DX), R11
 	ADDQ      R11, 8(DI)(R10*8)
-	MOVQ      48(SI), R11
+	MOVQ      48(BX), R11
 	ADDQ      R11, 16(DI)(R10*8)
-	MOVQ      48(AX), R11
+	MOVQ      48(SI), R11
 	ADDQ      R11, 24(DI)(R10*8)
 	MOVL      28(SP), R10
-	MOVQ      56(DX), R11
+	MOVQ      56(CX), R11
 	ADDQ      R11, (DI)(R10*8)
-	MOVQ      56(BX), R11
+	MOVQ      56(DX), R11
 	ADDQ      R11, 8(DI)(R10*8)
-	MOVQ      56(SI), R11
+	MOVQ      56(BX), R11
 	ADDQ      R11, 16(DI)(R10*8)
-	MOVQ      56(AX), R11
+	MOVQ      56(SI), R11
 	ADDQ      R11, 24(DI)(R10*8)
 	MOVL      32(SP), R10
-	MOVQ      64(DX), R11
+	MOVQ      64(CX), R11
 	ADDQ      R11, (DI)(R10*8)
-	MOVQ      64(BX), R11
+	MOVQ      64(DX), R11
 	ADDQ      R11, 8(DI)(R10*8)
-	MOVQ      64(SI), R11
+	MOVQ      64(BX), R11
 	ADDQ      R11, 16(DI)(R10*8)
-	MOVQ      64(AX), R11
+	MOVQ      64(SI), R11
 	ADDQ      R11, 24(DI)(R10*8)
 	MOVL      36(SP), R10
-	MOVQ      72(DX), R11
+	MOVQ      72(CX), R11
 	ADDQ      R11, (DI)(R10*8)
-	MOVQ      72(BX), R11
+	MOVQ      72(DX), R11
 	ADDQ      R11, 8(DI)(R10*8)
-	MOVQ      72(SI), R11
+	MOVQ      72(BX), R11
 	ADDQ      R11, 16(DI)(R10*8)
-	MOVQ      72(AX), R11
+	MOVQ      72(SI), R11
 	ADDQ      R11, 24(DI)(R10*8)
 	MOVL      40(SP), R10
-	MOVQ      80(DX), R11
+	MOVQ      80(CX), R11
 	ADDQ      R11, (DI)(R10*8)
-	MOVQ      80(BX), R11
+	MOVQ      80(DX), R11
 	ADDQ      R11, 8(DI)(R10*8)
-	MOVQ      80(SI), R11
+	MOVQ      80(BX), R11
 	ADDQ      R11, 16(DI)(R10*8)
-	MOVQ      80(AX), R11
+	MOVQ      80(SI), R11
 	ADDQ      R11, 24(DI)(R10*8)
 	MOVL      44(SP), R10
-	MOVQ      88(DX), R11
+	MOVQ      88(CX), R11
 	ADDQ      R11, (DI)(R10*8)
-	MOVQ      88(BX), R11
+	MOVQ      88(DX), R11
 	ADDQ      R11, 8(DI)(R10*8)
-	MOVQ      88(SI), R11
+	MOVQ      88(BX), R11
 	ADDQ      R11, 16(DI)(R10*8)
-	MOVQ      88(AX), R11
+	MOVQ      88(SI), R11
 	ADDQ      R11, 24(DI)(R10*8)
 	MOVL      48(SP), R10
-	MOVQ      96(DX), R11
+	MOVQ      96(CX), R11
 	ADDQ      R11, (DI)(R10*8)
-	MOVQ      96(BX), R11
+	MOVQ      96(DX), R11
 	ADDQ      R11, 8(DI)(R10*8)
-	MOVQ      96(SI), R11
+	MOVQ      96(BX), R11
 	ADDQ      R11, 16(DI)(R10*8)
-	MOVQ      96(AX), R11
+	MOVQ      96(SI), R11
 	ADDQ      R11, 24(DI)(R10*8)
 	MOVL      52(SP), R10
-	MOVQ      104(DX), R11
+	MOVQ      104(CX), R11
 	ADDQ      R11, (DI)(R10*8)
-	MOVQ      104(BX), R11
+	MOVQ      104(DX), R11
 	ADDQ      R11, 8(DI)(R10*8)
-	MOVQ      104(SI), R11
+	MOVQ      104(BX), R11
 	ADDQ      R11, 16(DI)(R10*8)
-	MOVQ      104(AX), R11
+	MOVQ      104(SI), R11
 	ADDQ      R11, 24(DI)(R10*8)
 	MOVL      56(SP), R10
-	MOVQ      112(DX), R11
+	MOVQ      112(CX), R11
 	ADDQ      R11, (DI)(R10*8)
-	MOVQ      112(BX), R11
+	MOVQ      112(DX), R11
 	ADDQ      R11, 8(DI)(R10*8)
-	MOVQ      112(SI), R11
+	MOVQ      112(BX), R11
 	ADDQ      R11, 16(DI)(R10*8)
-	MOVQ      112(AX), R11
+	MOVQ      112(SI), R11
 	ADDQ      R11, 24(DI)(R10*8)
 	MOVL      60(SP), R10
-	MOVQ      120(DX), R11
+	MOVQ      120(CX), R11
 	ADDQ      R11, (DI)(R10*8)
-	MOVQ      120(BX), R11
+	MOVQ      120(DX), R11
 	ADDQ      R11, 8(DI)(R10*8)
-	MOVQ      120(SI), R11
+	MOVQ      120(BX), R11
 	ADDQ      R11, 16(DI)(R10*8)
-	MOVQ      120(AX), R11
+	MOVQ      120(SI), R11
 	ADDQ      R11, 24(DI)(R10*8)
-	ADDQ      $0x00000040, CX
+	ADDQ      $0x00000040, AX
+	ADDQ      $0x00000080, CX
 	ADDQ      $0x00000080, DX
 	ADDQ      $0x00000080, BX
 	ADDQ      $0x00000080, SI
-	ADDQ      $0x00000080, AX
 	SUBQ      $0x00000010, R9
 	JG        loop
 
@@ -3690,12 +4070,15 @@ done:
 // func addColumnsAndWitness4(words *int64, groups *uint32, slots *uint32, n int, stride uint64, last uint64, columns *[6]*int64) bool
 // Requires: AVX, AVX2
 TEXT ·addColumnsAndWitness4(SB), NOSPLIT, $64-57
-	MOVQ         columns+48(FP), AX
-	MOVQ         groups+8(FP), CX
-	MOVQ         (AX), DX
-	MOVQ         8(AX), BX
-	MOVQ         16(AX), SI
-	MOVQ         24(AX), AX
+	MOVQ         groups+8(FP), AX
+	MOVQ         columns+48(FP), CX
+	MOVQ         (CX), CX
+	MOVQ         columns+48(FP), DX
+	MOVQ         8(DX), DX
+	MOVQ         columns+48(FP), BX
+	MOVQ         16(BX), BX
+	MOVQ         columns+48(FP), SI
+	MOVQ         24(SI), SI
 	MOVQ         slots+16(FP), DI
 	MOVQ         words+0(FP), R8
 	MOVQ         stride+32(FP), R9
@@ -3710,7 +4093,7 @@ TEXT ·addColumnsAndWitness4(SB), NOSPLIT, $64-57
 	MOVQ         n+24(FP), R10
 
 loop:
-	VPADDD    (CX), Y1, Y3
+	VPADDD    (AX), Y1, Y3
 	VPMAXUD   Y2, Y3, Y4
 	VPCMPEQD  Y2, Y4, Y4
 	VPMOVMSKB Y4, R9
@@ -3718,7 +4101,7 @@ loop:
 	JNZ       done
 	VPMULLD   Y0, Y3, Y3
 	VMOVDQU   Y3, (SP)
-	VPADDD    32(CX), Y1, Y3
+	VPADDD    32(AX), Y1, Y3
 	VPMAXUD   Y2, Y3, Y4
 	VPCMPEQD  Y2, Y4, Y4
 	VPMOVMSKB Y4, R9
@@ -3727,186 +4110,186 @@ loop:
 	VPMULLD   Y0, Y3, Y3
 	VMOVDQU   Y3, 32(SP)
 	MOVL      (SP), R11
-	MOVQ      (DX), R12
+	MOVQ      (CX), R12
 	ADDQ      R12, (R8)(R11*8)
-	MOVQ      (BX), R12
+	MOVQ      (DX), R12
 	ADDQ      R12, 8(R8)(R11*8)
-	MOVQ      (SI), R12
+	MOVQ      (BX), R12
 	ADDQ      R12, 16(R8)(R11*8)
-	MOVQ      (AX), R12
+	MOVQ      (SI), R12
 	ADDQ      R12, 24(R8)(R11*8)
 	MOVL      (DI), R12
 	MOVQ      R12, -8(R8)(R11*8)
 	MOVL      4(SP), R11
-	MOVQ      8(DX), R12
+	MOVQ      8(CX), R12
 	ADDQ      R12, (R8)(R11*8)
-	MOVQ      8(BX), R12
+	MOVQ      8(DX), R12
 	ADDQ      R12, 8(R8)(R11*8)
-	MOVQ      8(SI), R12
+	MOVQ      8(BX), R12
 	ADDQ      R12, 16(R8)(R11*8)
-	MOVQ      8(AX), R12
+	MOVQ      8(SI), R12
 	ADDQ      R12, 24(R8)(R11*8)
 	MOVL      4(DI), R12
 	MOVQ      R12, -8(R8)(R11*8)
 	MOVL      8(SP), R11
-	MOVQ      16(DX), R12
+	MOVQ      16(CX), R12
 	ADDQ      R12, (R8)(R11*8)
-	MOVQ      16(BX), R12
+	MOVQ      16(DX), R12
 	ADDQ      R12, 8(R8)(R11*8)
-	MOVQ      16(SI), R12
+	MOVQ      16(BX), R12
 	ADDQ      R12, 16(R8)(R11*8)
-	MOVQ      16(AX), R12
+	MOVQ      16(SI), R12
 	ADDQ      R12, 24(R8)(R11*8)
 	MOVL      8(DI), R12
 	MOVQ      R12, -8(R8)(R11*8)
 	MOVL      12(SP), R11
-	MOVQ      24(DX), R12
+	MOVQ      24(CX), R12
 	ADDQ      R12, (R8)(R11*8)
-	MOVQ      24(BX), R12
+	MOVQ      24(DX), R12
 	ADDQ      R12, 8(R8)(R11*8)
-	MOVQ      24(SI), R12
+	MOVQ      24(BX), R12
 	ADDQ      R12, 16(R8)(R11*8)
-	MOVQ      24(AX), R12
+	MOVQ      24(SI), R12
 	ADDQ      R12, 24(R8)(R11*8)
 	MOVL      12(DI), R12
 	MOVQ      R12, -8(R8)(R11*8)
 	MOVL      16(SP), R11
-	MOVQ      32(DX), R12
+	MOVQ      32(CX), R12
 	ADDQ      R12, (R8)(R11*8)
-	MOVQ      32(BX), R12
+	MOVQ      32(DX), R12
 	ADDQ      R12, 8(R8)(R11*8)
-	MOVQ      32(SI), R12
+	MOVQ      32(BX), R12
 	ADDQ      R12, 16(R8)(R11*8)
-	MOVQ      32(AX), R12
+	MOVQ      32(SI), R12
 	ADDQ      R12, 24(R8)(R11*8)
 	MOVL      16(DI), R12
 	MOVQ      R12, -8(R8)(R11*8)
 	MOVL      20(SP), R11
-	MOVQ      40(DX), R12
+	MOVQ      40(CX), R12
 	ADDQ      R12, (R8)(R11*8)
-	MOVQ      40(BX), R12
+	MOVQ      40(DX), R12
 	ADDQ      R12, 8(R8)(R11*8)
-	MOVQ      40(SI), R12
+	MOVQ      40(BX), R12
 	ADDQ      R12, 16(R8)(R11*8)
-	MOVQ      40(AX), R12
+	MOVQ      40(SI), R12
 	ADDQ      R12, 24(R8)(R11*8)
 	MOVL      20(DI), R12
 	MOVQ      R12, -8(R8)(R11*8)
 	MOVL      24(SP), R11
-	MOVQ      48(DX), R12
+	MOVQ      48(CX), R12
 	ADDQ      R12, (R8)(R11*8)
-	MOVQ      48(BX), R12
+	MOVQ      48(DX), R12
 	ADDQ      R12, 8(R8)(R11*8)
-	MOVQ      48(SI), R12
+	MOVQ      48(BX), R12
 	ADDQ      R12, 16(R8)(R11*8)
-	MOVQ      48(AX), R12
+	MOVQ      48(SI), R12
 	ADDQ      R12, 24(R8)(R11*8)
 	MOVL      24(DI), R12
 	MOVQ      R12, -8(R8)(R11*8)
 	MOVL      28(SP), R11
-	MOVQ      56(DX), R12
+	MOVQ      56(CX), R12
 	ADDQ      R12, (R8)(R11*8)
-	MOVQ      56(BX), R12
+	MOVQ      56(DX), R12
 	ADDQ      R12, 8(R8)(R11*8)
-	MOVQ      56(SI), R12
+	MOVQ      56(BX), R12
 	ADDQ      R12, 16(R8)(R11*8)
-	MOVQ      56(AX), R12
+	MOVQ      56(SI), R12
 	ADDQ      R12, 24(R8)(R11*8)
 	MOVL      28(DI), R12
 	MOVQ      R12, -8(R8)(R11*8)
 	MOVL      32(SP), R11
-	MOVQ      64(DX), R12
+	MOVQ      64(CX), R12
 	ADDQ      R12, (R8)(R11*8)
-	MOVQ      64(BX), R12
+	MOVQ      64(DX), R12
 	ADDQ      R12, 8(R8)(R11*8)
-	MOVQ      64(SI), R12
+	MOVQ      64(BX), R12
 	ADDQ      R12, 16(R8)(R11*8)
-	MOVQ      64(AX), R12
+	MOVQ      64(SI), R12
 	ADDQ      R12, 24(R8)(R11*8)
 	MOVL      32(DI), R12
 	MOVQ      R12, -8(R8)(R11*8)
 	MOVL      36(SP), R11
-	MOVQ      72(DX), R12
+	MOVQ      72(CX), R12
 	ADDQ      R12, (R8)(R11*8)
-	MOVQ      72(BX), R12
+	MOVQ      72(DX), R12
 	ADDQ      R12, 8(R8)(R11*8)
-	MOVQ      72(SI), R12
+	MOVQ      72(BX), R12
 	ADDQ      R12, 16(R8)(R11*8)
-	MOVQ      72(AX), R12
+	MOVQ      72(SI), R12
 	ADDQ      R12, 24(R8)(R11*8)
 	MOVL      36(DI), R12
 	MOVQ      R12, -8(R8)(R11*8)
 	MOVL      40(SP), R11
-	MOVQ      80(DX), R12
+	MOVQ      80(CX), R12
 	ADDQ      R12, (R8)(R11*8)
-	MOVQ      80(BX), R12
+	MOVQ      80(DX), R12
 	ADDQ      R12, 8(R8)(R11*8)
-	MOVQ      80(SI), R12
+	MOVQ      80(BX), R12
 	ADDQ      R12, 16(R8)(R11*8)
-	MOVQ      80(AX), R12
+	MOVQ      80(SI), R12
 	ADDQ      R12, 24(R8)(R11*8)
 	MOVL      40(DI), R12
 	MOVQ      R12, -8(R8)(R11*8)
 	MOVL      44(SP), R11
-	MOVQ      88(DX), R12
+	MOVQ      88(CX), R12
 	ADDQ      R12, (R8)(R11*8)
-	MOVQ      88(BX), R12
+	MOVQ      88(DX), R12
 	ADDQ      R12, 8(R8)(R11*8)
-	MOVQ      88(SI), R12
+	MOVQ      88(BX), R12
 	ADDQ      R12, 16(R8)(R11*8)
-	MOVQ      88(AX), R12
+	MOVQ      88(SI), R12
 	ADDQ      R12, 24(R8)(R11*8)
 	MOVL      44(DI), R12
 	MOVQ      R12, -8(R8)(R11*8)
 	MOVL      48(SP), R11
-	MOVQ      96(DX), R12
+	MOVQ      96(CX), R12
 	ADDQ      R12, (R8)(R11*8)
-	MOVQ      96(BX), R12
+	MOVQ      96(DX), R12
 	ADDQ      R12, 8(R8)(R11*8)
-	MOVQ      96(SI), R12
+	MOVQ      96(BX), R12
 	ADDQ      R12, 16(R8)(R11*8)
-	MOVQ      96(AX), R12
+	MOVQ      96(SI), R12
 	ADDQ      R12, 24(R8)(R11*8)
 	MOVL      48(DI), R12
 	MOVQ      R12, -8(R8)(R11*8)
 	MOVL      52(SP), R11
-	MOVQ      104(DX), R12
+	MOVQ      104(CX), R12
 	ADDQ      R12, (R8)(R11*8)
-	MOVQ      104(BX), R12
+	MOVQ      104(DX), R12
 	ADDQ      R12, 8(R8)(R11*8)
-	MOVQ      104(SI), R12
+	MOVQ      104(BX), R12
 	ADDQ      R12, 16(R8)(R11*8)
-	MOVQ      104(AX), R12
+	MOVQ      104(SI), R12
 	ADDQ      R12, 24(R8)(R11*8)
 	MOVL      52(DI), R12
 	MOVQ      R12, -8(R8)(R11*8)
 	MOVL      56(SP), R11
-	MOVQ      112(DX), R12
+	MOVQ      112(CX), R12
 	ADDQ      R12, (R8)(R11*8)
-	MOVQ      112(BX), R12
+	MOVQ      112(DX), R12
 	ADDQ      R12, 8(R8)(R11*8)
-	MOVQ      112(SI), R12
+	MOVQ      112(BX), R12
 	ADDQ      R12, 16(R8)(R11*8)
-	MOVQ      112(AX), R12
+	MOVQ      112(SI), R12
 	ADDQ      R12, 24(R8)(R11*8)
 	MOVL      56(DI), R12
 	MOVQ      R12, -8(R8)(R11*8)
 	MOVL      60(SP), R11
-	MOVQ      120(DX), R12
+	MOVQ      120(CX), R12
 	ADDQ      R12, (R8)(R11*8)
-	MOVQ      120(BX), R12
+	MOVQ      120(DX), R12
 	ADDQ      R12, 8(R8)(R11*8)
-	MOVQ      120(SI), R12
+	MOVQ      120(BX), R12
 	ADDQ      R12, 16(R8)(R11*8)
-	MOVQ      120(AX), R12
+	MOVQ      120(SI), R12
 	ADDQ      R12, 24(R8)(R11*8)
 	MOVL      60(DI), R12
 	MOVQ      R12, -8(R8)(R11*8)
-	ADDQ      $0x00000040, CX
+	ADDQ      $0x00000040, AX
+	ADDQ      $0x00000080, CX
 	ADDQ      $0x00000080, DX
 	ADDQ      $0x00000080, BX
 	ADDQ      $0x00000080, SI
-	ADDQ      $0x00000080, AX
 	ADDQ      $0x00000040, DI
 	SUBQ      $0x00000010, R10
 	JG        loop
@@ -3921,13 +4304,17 @@ done:
 // func addColumns5(words *int64, groups *uint32, slots *uint32, n int, stride uint64, last uint64, columns *[6]*int64) bool
 // Requires: AVX, AVX2
 TEXT ·addColumns5(SB), NOSPLIT, $64-57
-	MOVQ         columns+48(FP), AX
-	MOVQ         groups+8(FP), CX
-	MOVQ         (AX), DX
-	MOVQ         8(AX), BX
-	MOVQ         16(AX), SI
-	MOVQ         24(AX), DI
-	MOVQ         32(AX), AX
+	MOVQ         groups+8(FP), AX
+	MOVQ         columns+48(FP), CX
+	MOVQ         (CX), CX
+	MOVQ         columns+48(FP), DX
+	MOVQ         8(DX), DX
+	MOVQ         columns+48(FP), BX
+	MOVQ         16(BX), BX
+	MOVQ         columns+48(FP), SI
+	MOVQ         24(SI), SI
+	MOVQ         columns+48(FP), DI
+	MOVQ         32(DI), DI
 	MOVQ         words+0(FP), R8
 	MOVQ         stride+32(FP), R9
 	VMOVQ        R9, X0
@@ -3941,7 +4328,7 @@ TEXT ·addColumns5(SB), NOSPLIT, $64-57
 	MOVQ         n+24(FP), R10
 
 loop:
-	VPADDD    (CX), Y1, Y3
+	VPADDD    (AX), Y1, Y3
 	VPMAXUD   Y2, Y3, Y4
 	VPCMPEQD  Y2, Y4, Y4
 	VPMOVMSKB Y4, R9
@@ -3949,7 +4336,7 @@ loop:
 	JNZ       done
 	VPMULLD   Y0, Y3, Y3
 	VMOVDQU   Y3, (SP)
-	VPADDD    32(CX), Y1, Y3
+	VPADDD    32(AX), Y1, Y3
 	VPMAXUD   Y2, Y3, Y4
 	VPCMPEQD  Y2, Y4, Y4
 	VPMOVMSKB Y4, R9
@@ -3958,187 +4345,187 @@ loop:
 	VPMULLD   Y0, Y3, Y3
 	VMOVDQU   Y3, 32(SP)
 	MOVL      (SP), R11
-	MOVQ      (DX), R12
+	MOVQ      (CX), R12
 	ADDQ      R12, (R8)(R11*8)
-	MOVQ      (BX), R12
+	MOVQ      (DX), R12
 	ADDQ      R12, 8(R8)(R11*8)
-	MOVQ      (SI), R12
+	MOVQ      (BX), R12
 	ADDQ      R12, 16(R8)(R11*8)
-	MOVQ      (DI), R12
+	MOVQ      (SI), R12
 	ADDQ      R12, 24(R8)(R11*8)
-	MOVQ      (AX), R12
+	MOVQ      (DI), R12
 	ADDQ      R12, 32(R8)(R11*8)
 	MOVL      4(SP), R11
-	MOVQ      8(DX), R12
+	MOVQ      8(CX), R12
 	ADDQ      R12, (R8)(R11*8)
-	MOVQ      8(BX), R12
+	MOVQ      8(DX), R12
 	ADDQ      R12, 8(R8)(R11*8)
-	MOVQ      8(SI), R12
+	MOVQ      8(BX), R12
 	ADDQ      R12, 16(R8)(R11*8)
-	MOVQ      8(DI), R12
+	MOVQ      8(SI), R12
 	ADDQ      R12, 24(R8)(R11*8)
-	MOVQ      8(AX), R12
+	MOVQ      8(DI), R12
 	ADDQ      R12, 32(R8)(R11*8)
 	MOVL      8(SP), R11
-	MOVQ      16(DX), R12
+	MOVQ      16(CX), R12
 	ADDQ      R12, (R8)(R11*8)
-	MOVQ      16(BX), R12
+	MOVQ      16(DX), R12
 	ADDQ      R12, 8(R8)(R11*8)
-	MOVQ      16(SI), R12
+	MOVQ      16(BX), R12
 	ADDQ      R12, 16(R8)(R11*8)
-	MOVQ      16(DI), R12
+	MOVQ      16(SI), R12
 	ADDQ      R12, 24(R8)(R11*8)
-	MOVQ      16(AX), R12
+	MOVQ      16(DI), R12
 	ADDQ      R12, 32(R8)(R11*8)
 	MOVL      12(SP), R11
-	MOVQ      24(DX), R12
+	MOVQ      24(CX), R12
 	ADDQ      R12, (R8)(R11*8)
-	MOVQ      24(BX), R12
+	MOVQ      24(DX), R12
 	ADDQ      R12, 8(R8)(R11*8)
-	MOVQ      24(SI), R12
+	MOVQ      24(BX), R12
 	ADDQ      R12, 16(R8)(R11*8)
-	MOVQ      24(DI), R12
+	MOVQ      24(SI), R12
 	ADDQ      R12, 24(R8)(R11*8)
-	MOVQ      24(AX), R12
+	MOVQ      24(DI), R12
 	ADDQ      R12, 32(R8)(R11*8)
 	MOVL      16(SP), R11
-	MOVQ      32(DX), R12
+	MOVQ      32(CX), R12
 	ADDQ      R12, (R8)(R11*8)
-	MOVQ      32(BX), R12
+	MOVQ      32(DX), R12
 	ADDQ      R12, 8(R8)(R11*8)
-	MOVQ      32(SI), R12
+	MOVQ      32(BX), R12
 	ADDQ      R12, 16(R8)(R11*8)
-	MOVQ      32(DI), R12
+	MOVQ      32(SI), R12
 	ADDQ      R12, 24(R8)(R11*8)
-	MOVQ      32(AX), R12
+	MOVQ      32(DI), R12
 	ADDQ      R12, 32(R8)(R11*8)
 	MOVL      20(SP), R11
-	MOVQ      40(DX), R12
+	MOVQ      40(CX), R12
 	ADDQ      R12, (R8)(R11*8)
-	MOVQ      40(BX), R12
+	MOVQ      40(DX), R12
 	ADDQ      R12, 8(R8)(R11*8)
-	MOVQ      40(SI), R12
+	MOVQ      40(BX), R12
 	ADDQ      R12, 16(R8)(R11*8)
-	MOVQ      40(DI), R12
+	MOVQ      40(SI), R12
 	ADDQ      R12, 24(R8)(R11*8)
-	MOVQ      40(AX), R12
+	MOVQ      40(DI), R12
 	ADDQ      R12, 32(R8)(R11*8)
 	MOVL      24(SP), R11
-	MOVQ      48(DX), R12
+	MOVQ      48(CX), R12
 	ADDQ      R12, (R8)(R11*8)
-	MOVQ      48(BX), R12
+	MOVQ      48(DX), R12
 	ADDQ      R12, 8(R8)(R11*8)
-	MOVQ      48(SI), R12
+	MOVQ      48(BX), R12
 	ADDQ      R12, 16(R8)(R11*8)
-	MOVQ      48(DI), R12
+	MOVQ      48(SI), R12
 	ADDQ      R12, 24(R8)(R11*8)
-	MOVQ      48(AX), R12
+	MOVQ      48(DI), R12
 	ADDQ      R12, 32(R8)(R11*8)
 	MOVL      28(SP), R11
-	MOVQ      56(DX), R12
+	MOVQ      56(CX), R12
 	ADDQ      R12, (R8)(R11*8)
-	MOVQ      56(BX), R12
+	MOVQ      56(DX), R12
 	ADDQ      R12, 8(R8)(R11*8)
-	MOVQ      56(SI), R12
+	MOVQ      56(BX), R12
 	ADDQ      R12, 16(R8)(R11*8)
-	MOVQ      56(DI), R12
+	MOVQ      56(SI), R12
 	ADDQ      R12, 24(R8)(R11*8)
-	MOVQ      56(AX), R12
+	MOVQ      56(DI), R12
 	ADDQ      R12, 32(R8)(R11*8)
 	MOVL      32(SP), R11
-	MOVQ      64(DX), R12
+	MOVQ      64(CX), R12
 	ADDQ      R12, (R8)(R11*8)
-	MOVQ      64(BX), R12
+	MOVQ      64(DX), R12
 	ADDQ      R12, 8(R8)(R11*8)
-	MOVQ      64(SI), R12
+	MOVQ      64(BX), R12
 	ADDQ      R12, 16(R8)(R11*8)
-	MOVQ      64(DI), R12
+	MOVQ      64(SI), R12
 	ADDQ      R12, 24(R8)(R11*8)
-	MOVQ      64(AX), R12
+	MOVQ      64(DI), R12
 	ADDQ      R12, 32(R8)(R11*8)
 	MOVL      36(SP), R11
-	MOVQ      72(DX), R12
+	MOVQ      72(CX), R12
 	ADDQ      R12, (R8)(R11*8)
-	MOVQ      72(BX), R12
+	MOVQ      72(DX), R12
 	ADDQ      R12, 8(R8)(R11*8)
-	MOVQ      72(SI), R12
+	MOVQ      72(BX), R12
 	ADDQ      R12, 16(R8)(R11*8)
-	MOVQ      72(DI), R12
+	MOVQ      72(SI), R12
 	ADDQ      R12, 24(R8)(R11*8)
-	MOVQ      72(AX), R12
+	MOVQ      72(DI), R12
 	ADDQ      R12, 32(R8)(R11*8)
 	MOVL      40(SP), R11
-	MOVQ      80(DX), R12
+	MOVQ      80(CX), R12
 	ADDQ      R12, (R8)(R11*8)
-	MOVQ      80(BX), R12
+	MOVQ      80(DX), R12
 	ADDQ      R12, 8(R8)(R11*8)
-	MOVQ      80(SI), R12
+	MOVQ      80(BX), R12
 	ADDQ      R12, 16(R8)(R11*8)
-	MOVQ      80(DI), R12
+	MOVQ      80(SI), R12
 	ADDQ      R12, 24(R8)(R11*8)
-	MOVQ      80(AX), R12
+	MOVQ      80(DI), R12
 	ADDQ      R12, 32(R8)(R11*8)
 	MOVL      44(SP), R11
-	MOVQ      88(DX), R12
+	MOVQ      88(CX), R12
 	ADDQ      R12, (R8)(R11*8)
-	MOVQ      88(BX), R12
+	MOVQ      88(DX), R12
 	ADDQ      R12, 8(R8)(R11*8)
-	MOVQ      88(SI), R12
+	MOVQ      88(BX), R12
 	ADDQ      R12, 16(R8)(R11*8)
-	MOVQ      88(DI), R12
+	MOVQ      88(SI), R12
 	ADDQ      R12, 24(R8)(R11*8)
-	MOVQ      88(AX), R12
+	MOVQ      88(DI), R12
 	ADDQ      R12, 32(R8)(R11*8)
 	MOVL      48(SP), R11
-	MOVQ      96(DX), R12
+	MOVQ      96(CX), R12
 	ADDQ      R12, (R8)(R11*8)
-	MOVQ      96(BX), R12
+	MOVQ      96(DX), R12
 	ADDQ      R12, 8(R8)(R11*8)
-	MOVQ      96(SI), R12
+	MOVQ      96(BX), R12
 	ADDQ      R12, 16(R8)(R11*8)
-	MOVQ      96(DI), R12
+	MOVQ      96(SI), R12
 	ADDQ      R12, 24(R8)(R11*8)
-	MOVQ      96(AX), R12
+	MOVQ      96(DI), R12
 	ADDQ      R12, 32(R8)(R11*8)
 	MOVL      52(SP), R11
-	MOVQ      104(DX), R12
+	MOVQ      104(CX), R12
 	ADDQ      R12, (R8)(R11*8)
-	MOVQ      104(BX), R12
+	MOVQ      104(DX), R12
 	ADDQ      R12, 8(R8)(R11*8)
-	MOVQ      104(SI), R12
+	MOVQ      104(BX), R12
 	ADDQ      R12, 16(R8)(R11*8)
-	MOVQ      104(DI), R12
+	MOVQ      104(SI), R12
 	ADDQ      R12, 24(R8)(R11*8)
-	MOVQ      104(AX), R12
+	MOVQ      104(DI), R12
 	ADDQ      R12, 32(R8)(R11*8)
 	MOVL      56(SP), R11
-	MOVQ      112(DX), R12
+	MOVQ      112(CX), R12
 	ADDQ      R12, (R8)(R11*8)
-	MOVQ      112(BX), R12
+	MOVQ      112(DX), R12
 	ADDQ      R12, 8(R8)(R11*8)
-	MOVQ      112(SI), R12
+	MOVQ      112(BX), R12
 	ADDQ      R12, 16(R8)(R11*8)
-	MOVQ      112(DI), R12
+	MOVQ      112(SI), R12
 	ADDQ      R12, 24(R8)(R11*8)
-	MOVQ      112(AX), R12
+	MOVQ      112(DI), R12
 	ADDQ      R12, 32(R8)(R11*8)
 	MOVL      60(SP), R11
-	MOVQ      120(DX), R12
+	MOVQ      120(CX), R12
 	ADDQ      R12, (R8)(R11*8)
-	MOVQ      120(BX), R12
+	MOVQ      120(DX), R12
 	ADDQ      R12, 8(R8)(R11*8)
-	MOVQ      120(SI), R12
+	MOVQ      120(BX), R12
 	ADDQ      R12, 16(R8)(R11*8)
-	MOVQ      120(DI), R12
+	MOVQ      120(SI), R12
 	ADDQ      R12, 24(R8)(R11*8)
-	MOVQ      120(AX), R12
+	MOVQ      120(DI), R12
 	ADDQ      R12, 32(R8)(R11*8)
-	ADDQ      $0x00000040, CX
+	ADDQ      $0x00000040, AX
+	ADDQ      $0x00000080, CX
 	ADDQ      $0x00000080, DX
 	ADDQ      $0x00000080, BX
 	ADDQ      $0x00000080, SI
 	ADDQ      $0x00000080, DI
-	ADDQ      $0x00000080, AX
 	SUBQ      $0x00000010, R10
 	JG        loop
 
@@ -4152,13 +4539,17 @@ done:
 // func addColumnsAndWitness5(words *int64, groups *uint32, slots *uint32, n int, stride uint64, last uint64, columns *[6]*int64) bool
 // Requires: AVX, AVX2
 TEXT ·addColumnsAndWitness5(SB), NOSPLIT, $64-57
-	MOVQ         columns+48(FP), AX
-	MOVQ         groups+8(FP), CX
-	MOVQ         (AX), DX
-	MOVQ         8(AX), BX
-	MOVQ         16(AX), SI
-	MOVQ         24(AX), DI
-	MOVQ         32(AX), AX
+	MOVQ         groups+8(FP), AX
+	MOVQ         columns+48(FP), CX
+	MOVQ         (CX), CX
+	MOVQ         columns+48(FP), DX
+	MOVQ         8(DX), DX
+	MOVQ         columns+48(FP), BX
+	MOVQ         16(BX), BX
+	MOVQ         columns+48(FP), SI
+	MOVQ         24(SI), SI
+	MOVQ         columns+48(FP), DI
+	MOVQ         32(DI), DI
 	MOVQ         slots+16(FP), R8
 	MOVQ         words+0(FP), R9
 	MOVQ         stride+32(FP), R10
@@ -4173,7 +4564,7 @@ TEXT ·addColumnsAndWitness5(SB), NOSPLIT, $64-57
 	MOVQ         n+24(FP), R11
 
 loop:
-	VPADDD    (CX), Y1, Y3
+	VPADDD    (AX), Y1, Y3
 	VPMAXUD   Y2, Y3, Y4
 	VPCMPEQD  Y2, Y4, Y4
 	VPMOVMSKB Y4, R10
@@ -4181,7 +4572,7 @@ loop:
 	JNZ       done
 	VPMULLD   Y0, Y3, Y3
 	VMOVDQU   Y3, (SP)
-	VPADDD    32(CX), Y1, Y3
+	VPADDD    32(AX), Y1, Y3
 	VPMAXUD   Y2, Y3, Y4
 	VPCMPEQD  Y2, Y4, Y4
 	VPMOVMSKB Y4, R10
@@ -4190,219 +4581,219 @@ loop:
 	VPMULLD   Y0, Y3, Y3
 	VMOVDQU   Y3, 32(SP)
 	MOVL      (SP), R12
-	MOVQ      (DX), R13
+	MOVQ      (CX), R13
 	ADDQ      R13, (R9)(R12*8)
-	MOVQ      (BX), R13
+	MOVQ      (DX), R13
 	ADDQ      R13, 8(R9)(R12*8)
-	MOVQ      (SI), R13
+	MOVQ      (BX), R13
 	ADDQ      R13, 16(R9)(R12*8)
-	MOVQ      (DI), R13
+	MOVQ      (SI), R13
 	ADDQ      R13, 24(R9)(R12*8)
-	MOVQ      (AX), R13
+	MOVQ      (DI), R13
 	ADDQ      R13, 32(R9)(R12*8)
 	MOVL      (R8), R13
 	MOVQ      R13, -8(R9)(R12*8)
 	MOVL      4(SP), R12
-	MOVQ      8(DX), R13
+	MOVQ      8(CX), R13
 	ADDQ      R13, (R9)(R12*8)
-	MOVQ      8(BX), R13
+	MOVQ      8(DX), R13
 	ADDQ      R13, 8(R9)(R12*8)
-	MOVQ      8(SI), R13
+	MOVQ      8(BX), R13
 	ADDQ      R13, 16(R9)(R12*8)
-	MOVQ      8(DI), R13
+	MOVQ      8(SI), R13
 	ADDQ      R13, 24(R9)(R12*8)
-	MOVQ      8(AX), R13
+	MOVQ      8(DI), R13
 	ADDQ      R13, 32(R9)(R12*8)
 	MOVL      4(R8), R13
 	MOVQ      R13, -8(R9)(R12*8)
 	MOVL      8(SP), R12
-	MOVQ      16(DX), R13
+	MOVQ      16(CX), R13
 	ADDQ      R13, (R9)(R12*8)
-	MOVQ      16(BX), R13
+	MOVQ      16(DX), R13
 	ADDQ      R13, 8(R9)(R12*8)
-	MOVQ      16(SI), R13
+	MOVQ      16(BX), R13
 	ADDQ      R13, 16(R9)(R12*8)
-	MOVQ      16(DI), R13
+	MOVQ      16(SI), R13
 	ADDQ      R13, 24(R9)(R12*8)
-	MOVQ      16(AX), R13
+	MOVQ      16(DI), R13
 	ADDQ      R13, 32(R9)(R12*8)
 	MOVL      8(R8), R13
 	MOVQ      R13, -8(R9)(R12*8)
 	MOVL      12(SP), R12
-	MOVQ      24(DX), R13
+	MOVQ      24(CX), R13
 	ADDQ      R13, (R9)(R12*8)
-	MOVQ      24(BX), R13
+	MOVQ      24(DX), R13
 	ADDQ      R13, 8(R9)(R12*8)
-	MOVQ      24(SI), R13
+	MOVQ      24(BX), R13
 	ADDQ      R13, 16(R9)(R12*8)
-	MOVQ      24(DI), R13
+	MOVQ      24(SI), R13
 	ADDQ      R13, 24(R9)(R12*8)
-	MOVQ      24(AX), R13
+	MOVQ      24(DI), R13
 	ADDQ      R13, 32(R9)(R12*8)
 	MOVL      12(R8), R13
 	MOVQ      R13, -8(R9)(R12*8)
 	MOVL      16(SP), R12
-	MOVQ      32(DX), R13
+	MOVQ      32(CX), R13
 	ADDQ      R13, (R9)(R12*8)
-	MOVQ      32(BX), R13
+	MOVQ      32(DX), R13
 	ADDQ      R13, 8(R9)(R12*8)
-	MOVQ      32(SI), R13
+	MOVQ      32(BX), R13
 	ADDQ      R13, 16(R9)(R12*8)
-	MOVQ      32(DI), R13
+	MOVQ      32(SI), R13
 	ADDQ      R13, 24(R9)(R12*8)
-	MOVQ      32(AX), R13
+	MOVQ      32(DI), R13
 	ADDQ      R13, 32(R9)(R12*8)
 	MOVL      16(R8), R13
 	MOVQ      R13, -8(R9)(R12*8)
 	MOVL      20(SP), R12
-	MOVQ      40(DX), R13
+	MOVQ      40(CX), R13
 	ADDQ      R13, (R9)(R12*8)
-	MOVQ      40(BX), R13
+	MOVQ      40(DX), R13
 	ADDQ      R13, 8(R9)(R12*8)
-	MOVQ      40(SI), R13
+	MOVQ      40(BX), R13
 	ADDQ      R13, 16(R9)(R12*8)
-	MOVQ      40(DI), R13
+	MOVQ      40(SI), R13
 	ADDQ      R13, 24(R9)(R12*8)
-	MOVQ      40(AX), R13
+	MOVQ      40(DI), R13
 	ADDQ      R13, 32(R9)(R12*8)
 	MOVL      20(R8), R13
 	MOVQ      R13, -8(R9)(R12*8)
 	MOVL      24(SP), R12
-	MOVQ      48(DX), R13
+	MOVQ      48(CX), R13
 	ADDQ      R13, (R9)(R12*8)
-	MOVQ      48(BX), R13
+	MOVQ      48(DX), R13
 	ADDQ      R13, 8(R9)(R12*8)
-	MOVQ      48(SI), R13
+	MOVQ      48(BX), R13
 	ADDQ      R13, 16(R9)(R12*8)
-	MOVQ      48(DI), R13
+	MOVQ      48(SI), R13
 	ADDQ      R13, 24(R9)(R12*8)
-	MOVQ      48(AX), R13
+	MOVQ      48(DI), R13
 	ADDQ      R13, 32(R9)(R12*8)
 	MOVL      24(R8), R13
 	MOVQ      R13, -8(R9)(R12*8)
 	MOVL      28(SP), R12
-	MOVQ      56(DX), R13
+	MOVQ      56(CX), R13
 	ADDQ      R13, (R9)(R12*8)
-	MOVQ      56(BX), R13
+	MOVQ      56(DX), R13
 	ADDQ      R13, 8(R9)(R12*8)
-	MOVQ      56(SI), R13
+	MOVQ      56(BX), R13
 	ADDQ      R13, 16(R9)(R12*8)
-	MOVQ      56(DI), R13
+	MOVQ      56(SI), R13
 	ADDQ      R13, 24(R9)(R12*8)
-	MOVQ      56(AX), R13
+	MOVQ      56(DI), R13
 	ADDQ      R13, 32(R9)(R12*8)
 	MOVL      28(R8), R13
 	MOVQ      R13, -8(R9)(R12*8)
 	MOVL      32(SP), R12
-	MOVQ      64(DX), R13
+	MOVQ      64(CX), R13
 	ADDQ      R13, (R9)(R12*8)
-	MOVQ      64(BX), R13
+	MOVQ      64(DX), R13
 	ADDQ      R13, 8(R9)(R12*8)
-	MOVQ      64(SI), R13
+	MOVQ      64(BX), R13
 	ADDQ      R13, 16(R9)(R12*8)
-	MOVQ      64(DI), R13
+	MOVQ      64(SI), R13
 	ADDQ      R13, 24(R9)(R12*8)
-	MOVQ      64(AX), R13
+	MOVQ      64(DI), R13
 	ADDQ      R13, 32(R9)(R12*8)
 	MOVL      32(R8), R13
 	MOVQ      R13, -8(R9)(R12*8)
 	MOVL      36(SP), R12
-	MOVQ      72(DX), R13
+	MOVQ      72(CX), R13
 	ADDQ      R13, (R9)(R12*8)
-	MOVQ      72(BX), R13
+	MOVQ      72(DX), R13
 	ADDQ      R13, 8(R9)(R12*8)
-	MOVQ      72(SI), R13
+	MOVQ      72(BX), R13
 	ADDQ      R13, 16(R9)(R12*8)
-	MOVQ      72(DI), R13
+	MOVQ      72(SI), R13
 	ADDQ      R13, 24(R9)(R12*8)
-	MOVQ      72(AX), R13
+	MOVQ      72(DI), R13
 	ADDQ      R13, 32(R9)(R12*8)
 	MOVL      36(R8), R13
 	MOVQ      R13, -8(R9)(R12*8)
 	MOVL      40(SP), R12
-	MOVQ      80(DX), R13
+	MOVQ      80(CX), R13
 	ADDQ      R13, (R9)(R12*8)
-	MOVQ      80(BX), R13
+	MOVQ      80(DX), R13
 	ADDQ      R13, 8(R9)(R12*8)
-	MOVQ      80(SI), R13
+	MOVQ      80(BX), R13
 	ADDQ      R13, 16(R9)(R12*8)
-	MOVQ      80(DI), R13
+	MOVQ      80(SI), R13
 	ADDQ      R13, 24(R9)(R12*8)
-	MOVQ      80(AX), R13
+	MOVQ      80(DI), R13
 	ADDQ      R13, 32(R9)(R12*8)
 	MOVL      40(R8), R13
 	MOVQ      R13, -8(R9)(R12*8)
 	MOVL      44(SP), R12
-	MOVQ      88(DX), R13
+	MOVQ      88(CX), R13
 	ADDQ      R13, (R9)(R12*8)
-	MOVQ      88(BX), R13
+	MOVQ      88(DX), R13
 	ADDQ      R13, 8(R9)(R12*8)
-	MOVQ      88(SI), R13
+	MOVQ      88(BX), R13
 	ADDQ      R13, 16(R9)(R12*8)
-	MOVQ      88(DI), R13
+	MOVQ      88(SI), R13
 	ADDQ      R13, 24(R9)(R12*8)
-	MOVQ      88(AX), R13
+	MOVQ      88(DI), R13
 	ADDQ      R13, 32(R9)(R12*8)
 	MOVL      44(R8), R13
 	MOVQ      R13, -8(R9)(R12*8)
 	MOVL      48(SP), R12
-	MOVQ      96(DX), R13
+	MOVQ      96(CX), R13
 	ADDQ      R13, (R9)(R12*8)
-	MOVQ      96(BX), R13
+	MOVQ      96(DX), R13
 	ADDQ      R13, 8(R9)(R12*8)
-	MOVQ      96(SI), R13
+	MOVQ      96(BX), R13
 	ADDQ      R13, 16(R9)(R12*8)
-	MOVQ      96(DI), R13
+	MOVQ      96(SI), R13
 	ADDQ      R13, 24(R9)(R12*8)
-	MOVQ      96(AX), R13
+	MOVQ      96(DI), R13
 	ADDQ      R13, 32(R9)(R12*8)
 	MOVL      48(R8), R13
 	MOVQ      R13, -8(R9)(R12*8)
 	MOVL      52(SP), R12
-	MOVQ      104(DX), R13
+	MOVQ      104(CX), R13
 	ADDQ      R13, (R9)(R12*8)
-	MOVQ      104(BX), R13
+	MOVQ      104(DX), R13
 	ADDQ      R13, 8(R9)(R12*8)
-	MOVQ      104(SI), R13
+	MOVQ      104(BX), R13
 	ADDQ      R13, 16(R9)(R12*8)
-	MOVQ      104(DI), R13
+	MOVQ      104(SI), R13
 	ADDQ      R13, 24(R9)(R12*8)
-	MOVQ      104(AX), R13
+	MOVQ      104(DI), R13
 	ADDQ      R13, 32(R9)(R12*8)
 	MOVL      52(R8), R13
 	MOVQ      R13, -8(R9)(R12*8)
 	MOVL      56(SP), R12
-	MOVQ      112(DX), R13
+	MOVQ      112(CX), R13
 	ADDQ      R13, (R9)(R12*8)
-	MOVQ      112(BX), R13
+	MOVQ      112(DX), R13
 	ADDQ      R13, 8(R9)(R12*8)
-	MOVQ      112(SI), R13
+	MOVQ      112(BX), R13
 	ADDQ      R13, 16(R9)(R12*8)
-	MOVQ      112(DI), R13
+	MOVQ      112(SI), R13
 	ADDQ      R13, 24(R9)(R12*8)
-	MOVQ      112(AX), R13
+	MOVQ      112(DI), R13
 	ADDQ      R13, 32(R9)(R12*8)
 	MOVL      56(R8), R13
 	MOVQ      R13, -8(R9)(R12*8)
 	MOVL      60(SP), R12
-	MOVQ      120(DX), R13
+	MOVQ      120(CX), R13
 	ADDQ      R13, (R9)(R12*8)
-	MOVQ      120(BX), R13
+	MOVQ      120(DX), R13
 	ADDQ      R13, 8(R9)(R12*8)
-	MOVQ      120(SI), R13
+	MOVQ      120(BX), R13
 	ADDQ      R13, 16(R9)(R12*8)
-	MOVQ      120(DI), R13
+	MOVQ      120(SI), R13
 	ADDQ      R13, 24(R9)(R12*8)
-	MOVQ      120(AX), R13
+	MOVQ      120(DI), R13
 	ADDQ      R13, 32(R9)(R12*8)
 	MOVL      60(R8), R13
 	MOVQ      R13, -8(R9)(R12*8)
-	ADDQ      $0x00000040, CX
+	ADDQ      $0x00000040, AX
+	ADDQ      $0x00000080, CX
 	ADDQ      $0x00000080, DX
 	ADDQ      $0x00000080, BX
 	ADDQ      $0x00000080, SI
 	ADDQ      $0x00000080, DI
-	ADDQ      $0x00000080, AX
 	ADDQ      $0x00000040, R8
 	SUBQ      $0x00000010, R11
 	JG        loop
@@ -4417,14 +4808,19 @@ done:
 // func addColumns6(words *int64, groups *uint32, slots *uint32, n int, stride uint64, last uint64, columns *[6]*int64) bool
 // Requires: AVX, AVX2
 TEXT ·addColumns6(SB), NOSPLIT, $64-57
-	MOVQ         columns+48(FP), AX
-	MOVQ         groups+8(FP), CX
-	MOVQ         (AX), DX
-	MOVQ         8(AX), BX
-	MOVQ         16(AX), SI
-	MOVQ         24(AX), DI
-	MOVQ         32(AX), R8
-	MOVQ         40(AX), AX
+	MOVQ         groups+8(FP), AX
+	MOVQ         columns+48(FP), CX
+	MOVQ         (CX), CX
+	MOVQ         columns+48(FP), DX
+	MOVQ         8(DX), DX
+	MOVQ         columns+48(FP), BX
+	MOVQ         16(BX), BX
+	MOVQ         columns+48(FP), SI
+	MOVQ         24(SI), SI
+	MOVQ         columns+48(FP), DI
+	MOVQ         32(DI), DI
+	MOVQ         columns+48(FP), R8
+	MOVQ         40(R8), R8
 	MOVQ         words+0(FP), R9
 	MOVQ         stride+32(FP), R10
 	VMOVQ        R10, X0
@@ -4438,7 +4834,7 @@ TEXT ·addColumns6(SB), NOSPLIT, $64-57
 	MOVQ         n+24(FP), R11
 
 loop:
-	VPADDD    (CX), Y1, Y3
+	VPADDD    (AX), Y1, Y3
 	VPMAXUD   Y2, Y3, Y4
 	VPCMPEQD  Y2, Y4, Y4
 	VPMOVMSKB Y4, R10
@@ -4446,7 +4842,7 @@ loop:
 	JNZ       done
 	VPMULLD   Y0, Y3, Y3
 	VMOVDQU   Y3, (SP)
-	VPADDD    32(CX), Y1, Y3
+	VPADDD    32(AX), Y1, Y3
 	VPMAXUD   Y2, Y3, Y4
 	VPCMPEQD  Y2, Y4, Y4
 	VPMOVMSKB Y4, R10
@@ -4455,220 +4851,220 @@ loop:
 	VPMULLD   Y0, Y3, Y3
 	VMOVDQU   Y3, 32(SP)
 	MOVL      (SP), R12
-	MOVQ      (DX), R13
+	MOVQ      (CX), R13
 	ADDQ      R13, (R9)(R12*8)
-	MOVQ      (BX), R13
+	MOVQ      (DX), R13
 	ADDQ      R13, 8(R9)(R12*8)
-	MOVQ      (SI), R13
+	MOVQ      (BX), R13
 	ADDQ      R13, 16(R9)(R12*8)
-	MOVQ      (DI), R13
+	MOVQ      (SI), R13
 	ADDQ      R13, 24(R9)(R12*8)
-	MOVQ      (R8), R13
+	MOVQ      (DI), R13
 	ADDQ      R13, 32(R9)(R12*8)
-	MOVQ      (AX), R13
+	MOVQ      (R8), R13
 	ADDQ      R13, 40(R9)(R12*8)
 	MOVL      4(SP), R12
-	MOVQ      8(DX), R13
+	MOVQ      8(CX), R13
 	ADDQ      R13, (R9)(R12*8)
-	MOVQ      8(BX), R13
+	MOVQ      8(DX), R13
 	ADDQ      R13, 8(R9)(R12*8)
-	MOVQ      8(SI), R13
+	MOVQ      8(BX), R13
 	ADDQ      R13, 16(R9)(R12*8)
-	MOVQ      8(DI), R13
+	MOVQ      8(SI), R13
 	ADDQ      R13, 24(R9)(R12*8)
-	MOVQ      8(R8), R13
+	MOVQ      8(DI), R13
 	ADDQ      R13, 32(R9)(R12*8)
-	MOVQ      8(AX), R13
+	MOVQ      8(R8), R13
 	ADDQ      R13, 40(R9)(R12*8)
 	MOVL      8(SP), R12
-	MOVQ      16(DX), R13
+	MOVQ      16(CX), R13
 	ADDQ      R13, (R9)(R12*8)
-	MOVQ      16(BX), R13
+	MOVQ      16(DX), R13
 	ADDQ      R13, 8(R9)(R12*8)
-	MOVQ      16(SI), R13
+	MOVQ      16(BX), R13
 	ADDQ      R13, 16(R9)(R12*8)
-	MOVQ      16(DI), R13
+	MOVQ      16(SI), R13
 	ADDQ      R13, 24(R9)(R12*8)
-	MOVQ      16(R8), R13
+	MOVQ      16(DI), R13
 	ADDQ      R13, 32(R9)(R12*8)
-	MOVQ      16(AX), R13
+	MOVQ      16(R8), R13
 	ADDQ      R13, 40(R9)(R12*8)
 	MOVL      12(SP), R12
-	MOVQ      24(DX), R13
+	MOVQ      24(CX), R13
 	ADDQ      R13, (R9)(R12*8)
-	MOVQ      24(BX), R13
+	MOVQ      24(DX), R13
 	ADDQ      R13, 8(R9)(R12*8)
-	MOVQ      24(SI), R13
+	MOVQ      24(BX), R13
 	ADDQ      R13, 16(R9)(R12*8)
-	MOVQ      24(DI), R13
+	MOVQ      24(SI), R13
 	ADDQ      R13, 24(R9)(R12*8)
-	MOVQ      24(R8), R13
+	MOVQ      24(DI), R13
 	ADDQ      R13, 32(R9)(R12*8)
-	MOVQ      24(AX), R13
+	MOVQ      24(R8), R13
 	ADDQ      R13, 40(R9)(R12*8)
 	MOVL      16(SP), R12
-	MOVQ      32(DX), R13
+	MOVQ      32(CX), R13
 	ADDQ      R13, (R9)(R12*8)
-	MOVQ      32(BX), R13
+	MOVQ      32(DX), R13
 	ADDQ      R13, 8(R9)(R12*8)
-	MOVQ      32(SI), R13
+	MOVQ      32(BX), R13
 	ADDQ      R13, 16(R9)(R12*8)
-	MOVQ      32(DI), R13
+	MOVQ      32(SI), R13
 	ADDQ      R13, 24(R9)(R12*8)
-	MOVQ      32(R8), R13
+	MOVQ      32(DI), R13
 	ADDQ      R13, 32(R9)(R12*8)
-	MOVQ      32(AX), R13
+	MOVQ      32(R8), R13
 	ADDQ      R13, 40(R9)(R12*8)
 	MOVL      20(SP), R12
-	MOVQ      40(DX), R13
+	MOVQ      40(CX), R13
 	ADDQ      R13, (R9)(R12*8)
-	MOVQ      40(BX), R13
+	MOVQ      40(DX), R13
 	ADDQ      R13, 8(R9)(R12*8)
-	MOVQ      40(SI), R13
+	MOVQ      40(BX), R13
 	ADDQ      R13, 16(R9)(R12*8)
-	MOVQ      40(DI), R13
+	MOVQ      40(SI), R13
 	ADDQ      R13, 24(R9)(R12*8)
-	MOVQ      40(R8), R13
+	MOVQ      40(DI), R13
 	ADDQ      R13, 32(R9)(R12*8)
-	MOVQ      40(AX), R13
+	MOVQ      40(R8), R13
 	ADDQ      R13, 40(R9)(R12*8)
 	MOVL      24(SP), R12
-	MOVQ      48(DX), R13
+	MOVQ      48(CX), R13
 	ADDQ      R13, (R9)(R12*8)
-	MOVQ      48(BX), R13
+	MOVQ      48(DX), R13
 	ADDQ      R13, 8(R9)(R12*8)
-	MOVQ      48(SI), R13
+	MOVQ      48(BX), R13
 	ADDQ      R13, 16(R9)(R12*8)
-	MOVQ      48(DI), R13
+	MOVQ      48(SI), R13
 	ADDQ      R13, 24(R9)(R12*8)
-	MOVQ      48(R8), R13
+	MOVQ      48(DI), R13
 	ADDQ      R13, 32(R9)(R12*8)
-	MOVQ      48(AX), R13
+	MOVQ      48(R8), R13
 	ADDQ      R13, 40(R9)(R12*8)
 	MOVL      28(SP), R12
-	MOVQ      56(DX), R13
+	MOVQ      56(CX), R13
 	ADDQ      R13, (R9)(R12*8)
-	MOVQ      56(BX), R13
+	MOVQ      56(DX), R13
 	ADDQ      R13, 8(R9)(R12*8)
-	MOVQ      56(SI), R13
+	MOVQ      56(BX), R13
 	ADDQ      R13, 16(R9)(R12*8)
-	MOVQ      56(DI), R13
+	MOVQ      56(SI), R13
 	ADDQ      R13, 24(R9)(R12*8)
-	MOVQ      56(R8), R13
+	MOVQ      56(DI), R13
 	ADDQ      R13, 32(R9)(R12*8)
-	MOVQ      56(AX), R13
+	MOVQ      56(R8), R13
 	ADDQ      R13, 40(R9)(R12*8)
 	MOVL      32(SP), R12
-	MOVQ      64(DX), R13
+	MOVQ      64(CX), R13
 	ADDQ      R13, (R9)(R12*8)
-	MOVQ      64(BX), R13
+	MOVQ      64(DX), R13
 	ADDQ      R13, 8(R9)(R12*8)
-	MOVQ      64(SI), R13
+	MOVQ      64(BX), R13
 	ADDQ      R13, 16(R9)(R12*8)
-	MOVQ      64(DI), R13
+	MOVQ      64(SI), R13
 	ADDQ      R13, 24(R9)(R12*8)
-	MOVQ      64(R8), R13
+	MOVQ      64(DI), R13
 	ADDQ      R13, 32(R9)(R12*8)
-	MOVQ      64(AX), R13
+	MOVQ      64(R8), R13
 	ADDQ      R13, 40(R9)(R12*8)
 	MOVL      36(SP), R12
-	MOVQ      72(DX), R13
+	MOVQ      72(CX), R13
 	ADDQ      R13, (R9)(R12*8)
-	MOVQ      72(BX), R13
+	MOVQ      72(DX), R13
 	ADDQ      R13, 8(R9)(R12*8)
-	MOVQ      72(SI), R13
+	MOVQ      72(BX), R13
 	ADDQ      R13, 16(R9)(R12*8)
-	MOVQ      72(DI), R13
+	MOVQ      72(SI), R13
 	ADDQ      R13, 24(R9)(R12*8)
-	MOVQ      72(R8), R13
+	MOVQ      72(DI), R13
 	ADDQ      R13, 32(R9)(R12*8)
-	MOVQ      72(AX), R13
+	MOVQ      72(R8), R13
 	ADDQ      R13, 40(R9)(R12*8)
 	MOVL      40(SP), R12
-	MOVQ      80(DX), R13
+	MOVQ      80(CX), R13
 	ADDQ      R13, (R9)(R12*8)
-	MOVQ      80(BX), R13
+	MOVQ      80(DX), R13
 	ADDQ      R13, 8(R9)(R12*8)
-	MOVQ      80(SI), R13
+	MOVQ      80(BX), R13
 	ADDQ      R13, 16(R9)(R12*8)
-	MOVQ      80(DI), R13
+	MOVQ      80(SI), R13
 	ADDQ      R13, 24(R9)(R12*8)
-	MOVQ      80(R8), R13
+	MOVQ      80(DI), R13
 	ADDQ      R13, 32(R9)(R12*8)
-	MOVQ      80(AX), R13
+	MOVQ      80(R8), R13
 	ADDQ      R13, 40(R9)(R12*8)
 	MOVL      44(SP), R12
-	MOVQ      88(DX), R13
+	MOVQ      88(CX), R13
 	ADDQ      R13, (R9)(R12*8)
-	MOVQ      88(BX), R13
+	MOVQ      88(DX), R13
 	ADDQ      R13, 8(R9)(R12*8)
-	MOVQ      88(SI), R13
+	MOVQ      88(BX), R13
 	ADDQ      R13, 16(R9)(R12*8)
-	MOVQ      88(DI), R13
+	MOVQ      88(SI), R13
 	ADDQ      R13, 24(R9)(R12*8)
-	MOVQ      88(R8), R13
+	MOVQ      88(DI), R13
 	ADDQ      R13, 32(R9)(R12*8)
-	MOVQ      88(AX), R13
+	MOVQ      88(R8), R13
 	ADDQ      R13, 40(R9)(R12*8)
 	MOVL      48(SP), R12
-	MOVQ      96(DX), R13
+	MOVQ      96(CX), R13
 	ADDQ      R13, (R9)(R12*8)
-	MOVQ      96(BX), R13
+	MOVQ      96(DX), R13
 	ADDQ      R13, 8(R9)(R12*8)
-	MOVQ      96(SI), R13
+	MOVQ      96(BX), R13
 	ADDQ      R13, 16(R9)(R12*8)
-	MOVQ      96(DI), R13
+	MOVQ      96(SI), R13
 	ADDQ      R13, 24(R9)(R12*8)
-	MOVQ      96(R8), R13
+	MOVQ      96(DI), R13
 	ADDQ      R13, 32(R9)(R12*8)
-	MOVQ      96(AX), R13
+	MOVQ      96(R8), R13
 	ADDQ      R13, 40(R9)(R12*8)
 	MOVL      52(SP), R12
-	MOVQ      104(DX), R13
+	MOVQ      104(CX), R13
 	ADDQ      R13, (R9)(R12*8)
-	MOVQ      104(BX), R13
+	MOVQ      104(DX), R13
 	ADDQ      R13, 8(R9)(R12*8)
-	MOVQ      104(SI), R13
+	MOVQ      104(BX), R13
 	ADDQ      R13, 16(R9)(R12*8)
-	MOVQ      104(DI), R13
+	MOVQ      104(SI), R13
 	ADDQ      R13, 24(R9)(R12*8)
-	MOVQ      104(R8), R13
+	MOVQ      104(DI), R13
 	ADDQ      R13, 32(R9)(R12*8)
-	MOVQ      104(AX), R13
+	MOVQ      104(R8), R13
 	ADDQ      R13, 40(R9)(R12*8)
 	MOVL      56(SP), R12
-	MOVQ      112(DX), R13
+	MOVQ      112(CX), R13
 	ADDQ      R13, (R9)(R12*8)
-	MOVQ      112(BX), R13
+	MOVQ      112(DX), R13
 	ADDQ      R13, 8(R9)(R12*8)
-	MOVQ      112(SI), R13
+	MOVQ      112(BX), R13
 	ADDQ      R13, 16(R9)(R12*8)
-	MOVQ      112(DI), R13
+	MOVQ      112(SI), R13
 	ADDQ      R13, 24(R9)(R12*8)
-	MOVQ      112(R8), R13
+	MOVQ      112(DI), R13
 	ADDQ      R13, 32(R9)(R12*8)
-	MOVQ      112(AX), R13
+	MOVQ      112(R8), R13
 	ADDQ      R13, 40(R9)(R12*8)
 	MOVL      60(SP), R12
-	MOVQ      120(DX), R13
+	MOVQ      120(CX), R13
 	ADDQ      R13, (R9)(R12*8)
-	MOVQ      120(BX), R13
+	MOVQ      120(DX), R13
 	ADDQ      R13, 8(R9)(R12*8)
-	MOVQ      120(SI), R13
+	MOVQ      120(BX), R13
 	ADDQ      R13, 16(R9)(R12*8)
-	MOVQ      120(DI), R13
+	MOVQ      120(SI), R13
 	ADDQ      R13, 24(R9)(R12*8)
-	MOVQ      120(R8), R13
+	MOVQ      120(DI), R13
 	ADDQ      R13, 32(R9)(R12*8)
-	MOVQ      120(AX), R13
+	MOVQ      120(R8), R13
 	ADDQ      R13, 40(R9)(R12*8)
-	ADDQ      $0x00000040, CX
+	ADDQ      $0x00000040, AX
+	ADDQ      $0x00000080, CX
 	ADDQ      $0x00000080, DX
 	ADDQ      $0x00000080, BX
 	ADDQ      $0x00000080, SI
 	ADDQ      $0x00000080, DI
 	ADDQ      $0x00000080, R8
-	ADDQ      $0x00000080, AX
 	SUBQ      $0x00000010, R11
 	JG        loop
 
@@ -4682,14 +5078,19 @@ done:
 // func addColumnsAndWitness6(words *int64, groups *uint32, slots *uint32, n int, stride uint64, last uint64, columns *[6]*int64) bool
 // Requires: AVX, AVX2
 TEXT ·addColumnsAndWitness6(SB), NOSPLIT, $64-57
-	MOVQ         columns+48(FP), AX
-	MOVQ         groups+8(FP), CX
-	MOVQ         (AX), DX
-	MOVQ         8(AX), BX
-	MOVQ         16(AX), SI
-	MOVQ         24(AX), DI
-	MOVQ         32(AX), R8
-	MOVQ         40(AX), AX
+	MOVQ         groups+8(FP), AX
+	MOVQ         columns+48(FP), CX
+	MOVQ         (CX), CX
+	MOVQ         columns+48(FP), DX
+	MOVQ         8(DX), DX
+	MOVQ         columns+48(FP), BX
+	MOVQ         16(BX), BX
+	MOVQ         columns+48(FP), SI
+	MOVQ         24(SI), SI
+	MOVQ         columns+48(FP), DI
+	MOVQ         32(DI), DI
+	MOVQ         columns+48(FP), R8
+	MOVQ         40(R8), R8
 	MOVQ         slots+16(FP), R9
 	MOVQ         words+0(FP), R10
 	MOVQ         stride+32(FP), R11
@@ -4704,7 +5105,7 @@ TEXT ·addColumnsAndWitness6(SB), NOSPLIT, $64-57
 	MOVQ         n+24(FP), R12
 
 loop:
-	VPADDD    (CX), Y1, Y3
+	VPADDD    (AX), Y1, Y3
 	VPMAXUD   Y2, Y3, Y4
 	VPCMPEQD  Y2, Y4, Y4
 	VPMOVMSKB Y4, R11
@@ -4712,7 +5113,7 @@ loop:
 	JNZ       done
 	VPMULLD   Y0, Y3, Y3
 	VMOVDQU   Y3, (SP)
-	VPADDD    32(CX), Y1, Y3
+	VPADDD    32(AX), Y1, Y3
 	VPMAXUD   Y2, Y3, Y4
 	VPCMPEQD  Y2, Y4, Y4
 	VPMOVMSKB Y4, R11
@@ -4721,252 +5122,252 @@ loop:
 	VPMULLD   Y0, Y3, Y3
 	VMOVDQU   Y3, 32(SP)
 	MOVL      (SP), R13
-	MOVQ      (DX), R14
+	MOVQ      (CX), R14
 	ADDQ      R14, (R10)(R13*8)
-	MOVQ      (BX), R14
+	MOVQ      (DX), R14
 	ADDQ      R14, 8(R10)(R13*8)
-	MOVQ      (SI), R14
+	MOVQ      (BX), R14
 	ADDQ      R14, 16(R10)(R13*8)
-	MOVQ      (DI), R14
+	MOVQ      (SI), R14
 	ADDQ      R14, 24(R10)(R13*8)
-	MOVQ      (R8), R14
+	MOVQ      (DI), R14
 	ADDQ      R14, 32(R10)(R13*8)
-	MOVQ      (AX), R14
+	MOVQ      (R8), R14
 	ADDQ      R14, 40(R10)(R13*8)
 	MOVL      (R9), R14
 	MOVQ      R14, -8(R10)(R13*8)
 	MOVL      4(SP), R13
-	MOVQ      8(DX), R14
+	MOVQ      8(CX), R14
 	ADDQ      R14, (R10)(R13*8)
-	MOVQ      8(BX), R14
+	MOVQ      8(DX), R14
 	ADDQ      R14, 8(R10)(R13*8)
-	MOVQ      8(SI), R14
+	MOVQ      8(BX), R14
 	ADDQ      R14, 16(R10)(R13*8)
-	MOVQ      8(DI), R14
+	MOVQ      8(SI), R14
 	ADDQ      R14, 24(R10)(R13*8)
-	MOVQ      8(R8), R14
+	MOVQ      8(DI), R14
 	ADDQ      R14, 32(R10)(R13*8)
-	MOVQ      8(AX), R14
+	MOVQ      8(R8), R14
 	ADDQ      R14, 40(R10)(R13*8)
 	MOVL      4(R9), R14
 	MOVQ      R14, -8(R10)(R13*8)
 	MOVL      8(SP), R13
-	MOVQ      16(DX), R14
+	MOVQ      16(CX), R14
 	ADDQ      R14, (R10)(R13*8)
-	MOVQ      16(BX), R14
+	MOVQ      16(DX), R14
 	ADDQ      R14, 8(R10)(R13*8)
-	MOVQ      16(SI), R14
+	MOVQ      16(BX), R14
 	ADDQ      R14, 16(R10)(R13*8)
-	MOVQ      16(DI), R14
+	MOVQ      16(SI), R14
 	ADDQ      R14, 24(R10)(R13*8)
-	MOVQ      16(R8), R14
+	MOVQ      16(DI), R14
 	ADDQ      R14, 32(R10)(R13*8)
-	MOVQ      16(AX), R14
+	MOVQ      16(R8), R14
 	ADDQ      R14, 40(R10)(R13*8)
 	MOVL      8(R9), R14
 	MOVQ      R14, -8(R10)(R13*8)
 	MOVL      12(SP), R13
-	MOVQ      24(DX), R14
+	MOVQ      24(CX), R14
 	ADDQ      R14, (R10)(R13*8)
-	MOVQ      24(BX), R14
+	MOVQ      24(DX), R14
 	ADDQ      R14, 8(R10)(R13*8)
-	MOVQ      24(SI), R14
+	MOVQ      24(BX), R14
 	ADDQ      R14, 16(R10)(R13*8)
-	MOVQ      24(DI), R14
+	MOVQ      24(SI), R14
 	ADDQ      R14, 24(R10)(R13*8)
-	MOVQ      24(R8), R14
+	MOVQ      24(DI), R14
 	ADDQ      R14, 32(R10)(R13*8)
-	MOVQ      24(AX), R14
+	MOVQ      24(R8), R14
 	ADDQ      R14, 40(R10)(R13*8)
 	MOVL      12(R9), R14
 	MOVQ      R14, -8(R10)(R13*8)
 	MOVL      16(SP), R13
-	MOVQ      32(DX), R14
+	MOVQ      32(CX), R14
 	ADDQ      R14, (R10)(R13*8)
-	MOVQ      32(BX), R14
+	MOVQ      32(DX), R14
 	ADDQ      R14, 8(R10)(R13*8)
-	MOVQ      32(SI), R14
+	MOVQ      32(BX), R14
 	ADDQ      R14, 16(R10)(R13*8)
-	MOVQ      32(DI), R14
+	MOVQ      32(SI), R14
 	ADDQ      R14, 24(R10)(R13*8)
-	MOVQ      32(R8), R14
+	MOVQ      32(DI), R14
 	ADDQ      R14, 32(R10)(R13*8)
-	MOVQ      32(AX), R14
+	MOVQ      32(R8), R14
 	ADDQ      R14, 40(R10)(R13*8)
 	MOVL      16(R9), R14
 	MOVQ      R14, -8(R10)(R13*8)
 	MOVL      20(SP), R13
-	MOVQ      40(DX), R14
+	MOVQ      40(CX), R14
 	ADDQ      R14, (R10)(R13*8)
-	MOVQ      40(BX), R14
+	MOVQ      40(DX), R14
 	ADDQ      R14, 8(R10)(R13*8)
-	MOVQ      40(SI), R14
+	MOVQ      40(BX), R14
 	ADDQ      R14, 16(R10)(R13*8)
-	MOVQ      40(DI), R14
+	MOVQ      40(SI), R14
 	ADDQ      R14, 24(R10)(R13*8)
-	MOVQ      40(R8), R14
+	MOVQ      40(DI), R14
 	ADDQ      R14, 32(R10)(R13*8)
-	MOVQ      40(AX), R14
+	MOVQ      40(R8), R14
 	ADDQ      R14, 40(R10)(R13*8)
 	MOVL      20(R9), R14
 	MOVQ      R14, -8(R10)(R13*8)
 	MOVL      24(SP), R13
-	MOVQ      48(DX), R14
+	MOVQ      48(CX), R14
 	ADDQ      R14, (R10)(R13*8)
-	MOVQ      48(BX), R14
+	MOVQ      48(DX), R14
 	ADDQ      R14, 8(R10)(R13*8)
-	MOVQ      48(SI), R14
+	MOVQ      48(BX), R14
 	ADDQ      R14, 16(R10)(R13*8)
-	MOVQ      48(DI), R14
+	MOVQ      48(SI), R14
 	ADDQ      R14, 24(R10)(R13*8)
-	MOVQ      48(R8), R14
+	MOVQ      48(DI), R14
 	ADDQ      R14, 32(R10)(R13*8)
-	MOVQ      48(AX), R14
+	MOVQ      48(R8), R14
 	ADDQ      R14, 40(R10)(R13*8)
 	MOVL      24(R9), R14
 	MOVQ      R14, -8(R10)(R13*8)
 	MOVL      28(SP), R13
-	MOVQ      56(DX), R14
+	MOVQ      56(CX), R14
 	ADDQ      R14, (R10)(R13*8)
-	MOVQ      56(BX), R14
+	MOVQ      56(DX), R14
 	ADDQ      R14, 8(R10)(R13*8)
-	MOVQ      56(SI), R14
+	MOVQ      56(BX), R14
 	ADDQ      R14, 16(R10)(R13*8)
-	MOVQ      56(DI), R14
+	MOVQ      56(SI), R14
 	ADDQ      R14, 24(R10)(R13*8)
-	MOVQ      56(R8), R14
+	MOVQ      56(DI), R14
 	ADDQ      R14, 32(R10)(R13*8)
-	MOVQ      56(AX), R14
+	MOVQ      56(R8), R14
 	ADDQ      R14, 40(R10)(R13*8)
 	MOVL      28(R9), R14
 	MOVQ      R14, -8(R10)(R13*8)
 	MOVL      32(SP), R13
-	MOVQ      64(DX), R14
+	MOVQ      64(CX), R14
 	ADDQ      R14, (R10)(R13*8)
-	MOVQ      64(BX), R14
+	MOVQ      64(DX), R14
 	ADDQ      R14, 8(R10)(R13*8)
-	MOVQ      64(SI), R14
+	MOVQ      64(BX), R14
 	ADDQ      R14, 16(R10)(R13*8)
-	MOVQ      64(DI), R14
+	MOVQ      64(SI), R14
 	ADDQ      R14, 24(R10)(R13*8)
-	MOVQ      64(R8), R14
+	MOVQ      64(DI), R14
 	ADDQ      R14, 32(R10)(R13*8)
-	MOVQ      64(AX), R14
+	MOVQ      64(R8), R14
 	ADDQ      R14, 40(R10)(R13*8)
 	MOVL      32(R9), R14
 	MOVQ      R14, -8(R10)(R13*8)
 	MOVL      36(SP), R13
-	MOVQ      72(DX), R14
+	MOVQ      72(CX), R14
 	ADDQ      R14, (R10)(R13*8)
-	MOVQ      72(BX), R14
+	MOVQ      72(DX), R14
 	ADDQ      R14, 8(R10)(R13*8)
-	MOVQ      72(SI), R14
+	MOVQ      72(BX), R14
 	ADDQ      R14, 16(R10)(R13*8)
-	MOVQ      72(DI), R14
+	MOVQ      72(SI), R14
 	ADDQ      R14, 24(R10)(R13*8)
-	MOVQ      72(R8), R14
+	MOVQ      72(DI), R14
 	ADDQ      R14, 32(R10)(R13*8)
-	MOVQ      72(AX), R14
+	MOVQ      72(R8), R14
 	ADDQ      R14, 40(R10)(R13*8)
 	MOVL      36(R9), R14
 	MOVQ      R14, -8(R10)(R13*8)
 	MOVL      40(SP), R13
-	MOVQ      80(DX), R14
+	MOVQ      80(CX), R14
 	ADDQ      R14, (R10)(R13*8)
-	MOVQ      80(BX), R14
+	MOVQ      80(DX), R14
 	ADDQ      R14, 8(R10)(R13*8)
-	MOVQ      80(SI), R14
+	MOVQ      80(BX), R14
 	ADDQ      R14, 16(R10)(R13*8)
-	MOVQ      80(DI), R14
+	MOVQ      80(SI), R14
 	ADDQ      R14, 24(R10)(R13*8)
-	MOVQ      80(R8), R14
+	MOVQ      80(DI), R14
 	ADDQ      R14, 32(R10)(R13*8)
-	MOVQ      80(AX), R14
+	MOVQ      80(R8), R14
 	ADDQ      R14, 40(R10)(R13*8)
 	MOVL      40(R9), R14
 	MOVQ      R14, -8(R10)(R13*8)
 	MOVL      44(SP), R13
-	MOVQ      88(DX), R14
+	MOVQ      88(CX), R14
 	ADDQ      R14, (R10)(R13*8)
-	MOVQ      88(BX), R14
+	MOVQ      88(DX), R14
 	ADDQ      R14, 8(R10)(R13*8)
-	MOVQ      88(SI), R14
+	MOVQ      88(BX), R14
 	ADDQ      R14, 16(R10)(R13*8)
-	MOVQ      88(DI), R14
+	MOVQ      88(SI), R14
 	ADDQ      R14, 24(R10)(R13*8)
-	MOVQ      88(R8), R14
+	MOVQ      88(DI), R14
 	ADDQ      R14, 32(R10)(R13*8)
-	MOVQ      88(AX), R14
+	MOVQ      88(R8), R14
 	ADDQ      R14, 40(R10)(R13*8)
 	MOVL      44(R9), R14
 	MOVQ      R14, -8(R10)(R13*8)
 	MOVL      48(SP), R13
-	MOVQ      96(DX), R14
+	MOVQ      96(CX), R14
 	ADDQ      R14, (R10)(R13*8)
-	MOVQ      96(BX), R14
+	MOVQ      96(DX), R14
 	ADDQ      R14, 8(R10)(R13*8)
-	MOVQ      96(SI), R14
+	MOVQ      96(BX), R14
 	ADDQ      R14, 16(R10)(R13*8)
-	MOVQ      96(DI), R14
+	MOVQ      96(SI), R14
 	ADDQ      R14, 24(R10)(R13*8)
-	MOVQ      96(R8), R14
+	MOVQ      96(DI), R14
 	ADDQ      R14, 32(R10)(R13*8)
-	MOVQ      96(AX), R14
+	MOVQ      96(R8), R14
 	ADDQ      R14, 40(R10)(R13*8)
 	MOVL      48(R9), R14
 	MOVQ      R14, -8(R10)(R13*8)
 	MOVL      52(SP), R13
-	MOVQ      104(DX), R14
+	MOVQ      104(CX), R14
 	ADDQ      R14, (R10)(R13*8)
-	MOVQ      104(BX), R14
+	MOVQ      104(DX), R14
 	ADDQ      R14, 8(R10)(R13*8)
-	MOVQ      104(SI), R14
+	MOVQ      104(BX), R14
 	ADDQ      R14, 16(R10)(R13*8)
-	MOVQ      104(DI), R14
+	MOVQ      104(SI), R14
 	ADDQ      R14, 24(R10)(R13*8)
-	MOVQ      104(R8), R14
+	MOVQ      104(DI), R14
 	ADDQ      R14, 32(R10)(R13*8)
-	MOVQ      104(AX), R14
+	MOVQ      104(R8), R14
 	ADDQ      R14, 40(R10)(R13*8)
 	MOVL      52(R9), R14
 	MOVQ      R14, -8(R10)(R13*8)
 	MOVL      56(SP), R13
-	MOVQ      112(DX), R14
+	MOVQ      112(CX), R14
 	ADDQ      R14, (R10)(R13*8)
-	MOVQ      112(BX), R14
+	MOVQ      112(DX), R14
 	ADDQ      R14, 8(R10)(R13*8)
-	MOVQ      112(SI), R14
+	MOVQ      112(BX), R14
 	ADDQ      R14, 16(R10)(R13*8)
-	MOVQ      112(DI), R14
+	MOVQ      112(SI), R14
 	ADDQ      R14, 24(R10)(R13*8)
-	MOVQ      112(R8), R14
+	MOVQ      112(DI), R14
 	ADDQ      R14, 32(R10)(R13*8)
-	MOVQ      112(AX), R14
+	MOVQ      112(R8), R14
 	ADDQ      R14, 40(R10)(R13*8)
 	MOVL      56(R9), R14
 	MOVQ      R14, -8(R10)(R13*8)
 	MOVL      60(SP), R13
-	MOVQ      120(DX), R14
+	MOVQ      120(CX), R14
 	ADDQ      R14, (R10)(R13*8)
-	MOVQ      120(BX), R14
+	MOVQ      120(DX), R14
 	ADDQ      R14, 8(R10)(R13*8)
-	MOVQ      120(SI), R14
+	MOVQ      120(BX), R14
 	ADDQ      R14, 16(R10)(R13*8)
-	MOVQ      120(DI), R14
+	MOVQ      120(SI), R14
 	ADDQ      R14, 24(R10)(R13*8)
-	MOVQ      120(R8), R14
+	MOVQ      120(DI), R14
 	ADDQ      R14, 32(R10)(R13*8)
-	MOVQ      120(AX), R14
+	MOVQ      120(R8), R14
 	ADDQ      R14, 40(R10)(R13*8)
 	MOVL      60(R9), R14
 	MOVQ      R14, -8(R10)(R13*8)
-	ADDQ      $0x00000040, CX
+	ADDQ      $0x00000040, AX
+	ADDQ      $0x00000080, CX
 	ADDQ      $0x00000080, DX
 	ADDQ      $0x00000080, BX
 	ADDQ      $0x00000080, SI
 	ADDQ      $0x00000080, DI
 	ADDQ      $0x00000080, R8
-	ADDQ      $0x00000080, AX
 	ADDQ      $0x00000040, R9
 	SUBQ      $0x00000010, R12
 	JG        loop
@@ -5047,6 +5448,124 @@ found:
 
 done:
 	MOVQ BX, ret+48(FP)
+	VZEROUPPER
+	RET
+
+// func replaceMarked(indexes *uint32, marks *byte, n int, replacement uint64)
+// Requires: AVX, AVX2
+TEXT ·replaceMarked(SB), NOSPLIT, $0-32
+	MOVQ         indexes+0(FP), AX
+	MOVQ         marks+8(FP), CX
+	MOVQ         replacement+24(FP), DX
+	VMOVQ        DX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         $0x0000000000000000, DX
+	VMOVQ        DX, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         n+16(FP), DX
+
+loop:
+	VPMOVZXBD (CX), Y2
+	VPCMPEQD  Y1, Y2, Y2
+	VPBLENDVB Y2, (AX), Y0, Y2
+	VMOVDQU   Y2, (AX)
+	VPMOVZXBD 8(CX), Y2
+	VPCMPEQD  Y1, Y2, Y2
+	VPBLENDVB Y2, 32(AX), Y0, Y2
+	VMOVDQU   Y2, 32(AX)
+	ADDQ      $0x00000040, AX
+	ADDQ      $0x00000010, CX
+	SUBQ      $0x00000010, DX
+	JG        loop
+	VZEROUPPER
+	RET
+
+// func spreadZeros(marks *byte, bitmap *byte, n int, mark uint64)
+// Requires: AVX, AVX2
+TEXT ·spreadZeros(SB), NOSPLIT, $0-32
+	MOVQ         marks+0(FP), AX
+	MOVQ         bitmap+8(FP), CX
+	MOVQ         mark+24(FP), DX
+	VMOVQ        DX, X0
+	VPBROADCASTB X0, Y0
+	MOVQ         $0x8040201008040201, DX
+	VMOVQ        DX, X1
+	VPBROADCASTQ X1, Y1
+	MOVQ         $0x0000000000000000, DX
+	VMOVQ        DX, X2
+	VPBROADCASTD X2, Y2
+	MOVQ         $0x0303020201010000, DX
+	VMOVQ        DX, X3
+	VPBROADCASTQ X3, Y3
+	VPMOVZXBD    X3, Y3
+	MOVQ         $0x0000000001010101, DX
+	VMOVQ        DX, X4
+	VPBROADCASTD X4, Y4
+	VPMULLD      Y4, Y3, Y3
+	MOVQ         n+16(FP), DX
+
+loop:
+	VPBROADCASTD (CX), Y4
+	VPSHUFB      Y3, Y4, Y4
+	VPAND        Y1, Y4, Y4
+	VPCMPEQB     Y2, Y4, Y4
+	VPAND        Y0, Y4, Y4
+	VMOVDQU      Y4, (AX)
+	ADDQ         $0x04, CX
+	ADDQ         $0x00000020, AX
+	SUBQ         $0x00000020, DX
+	JG           loop
+	VZEROUPPER
+	RET
+
+// func orderWords(out *int64, in *float64, n int, nan uint64)
+// Requires: AVX, AVX2, MMX+
+TEXT ·orderWords(SB), NOSPLIT, $0-32
+	MOVQ         out+0(FP), AX
+	MOVQ         in+8(FP), CX
+	MOVQ         nan+24(FP), DX
+	VMOVQ        DX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         $0x0000000000000000, DX
+	VMOVQ        DX, X1
+	VPBROADCASTQ X1, Y1
+	MOVQ         n+16(FP), DX
+
+loop:
+	PREFETCHT0 2048(CX)
+	PREFETCHT0 2112(CX)
+	VADDPD     (CX), Y1, Y2
+	VCMPPD     $0x03, Y2, Y2, Y3
+	VPBLENDVB  Y3, Y0, Y2, Y2
+	VPCMPGTQ   Y2, Y1, Y3
+	VPSRLQ     $0x01, Y3, Y3
+	VPXOR      Y3, Y2, Y2
+	VMOVDQU    Y2, (AX)
+	VADDPD     32(CX), Y1, Y2
+	VCMPPD     $0x03, Y2, Y2, Y3
+	VPBLENDVB  Y3, Y0, Y2, Y2
+	VPCMPGTQ   Y2, Y1, Y3
+	VPSRLQ     $0x01, Y3, Y3
+	VPXOR      Y3, Y2, Y2
+	VMOVDQU    Y2, 32(AX)
+	VADDPD     64(CX), Y1, Y2
+	VCMPPD     $0x03, Y2, Y2, Y3
+	VPBLENDVB  Y3, Y0, Y2, Y2
+	VPCMPGTQ   Y2, Y1, Y3
+	VPSRLQ     $0x01, Y3, Y3
+	VPXOR      Y3, Y2, Y2
+	VMOVDQU    Y2, 64(AX)
+	VADDPD     96(CX), Y1, Y2
+	VCMPPD     $0x03, Y2, Y2, Y3
+	VPBLENDVB  Y3, Y0, Y2, Y2
+	VPCMPGTQ   Y2, Y1, Y3
+	VPSRLQ     $0x01, Y3, Y3
+	VPXOR      Y3, Y2, Y2
+	VMOVDQU    Y2, 96(AX)
+	ADDQ       $0x00000080, AX
+	ADDQ       $0x00000080, CX
+	SUBQ       $0x00000010, DX
+	JG         loop
 	VZEROUPPER
 	RET
 

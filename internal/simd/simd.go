@@ -14,3 +14,21 @@ type Unsigned interface {
 
 // MaxColumns is the most columns that AddColumns takes: each needs a register.
 const MaxColumns = 6
+
+// Op is an operation of Apply.
+type Op int
+
+// The operations. Comparisons give 1 or 0.
+const (
+	Add Op = iota
+	Subtract
+	Multiply
+	And
+	Or
+	Equal
+	Less
+	AddDoubles
+	SubtractDoubles
+	MultiplyDoubles
+	DivideDoubles
+)

@@ -77,15 +77,14 @@ func Pack[T int64 | uint32, Raw Unsigned](raws []Raw, values []T, base int64, tw
 	return n
 }
 
-var rangeMaskers = [3]func(mask *uint64, in *byte, n int, lo, span uint64){maskRange1, maskRange2, maskRange4}
+var rangeMaskers = [4]func(mask *uint64, in *byte, n int, lo, span uint64){maskRange1, maskRange2, maskRange4, maskRange8}
 
 // MaskRange clears the bits of the raws that do not lie from lo to lo+span, both of which fit a Raw.
 func MaskRange[Raw Unsigned](mask []uint64, raws []Raw, lo, span uint64) int {
 	n := prefix(min(len(raws), 64*len(mask)), 64)
-	if n == 0 || sizeOf[Raw]() == 8 {
-		return 0
+	if n != 0 {
+		rangeMaskers[rank[Raw]()](&mask[0], address(raws), n, lo, span)
 	}
-	rangeMaskers[rank[Raw]()](&mask[0], address(raws), n, lo, span)
 	return n
 }
 
@@ -113,22 +112,19 @@ func MaskSet[Raw Unsigned](mask []uint64, raws []Raw, set []uint64, offset uint6
 	return n
 }
 
-func elementwise(kernel func(out, a, b *int64, n int), out, a, b []int64) int {
+var elementwise = [...]func(out, a, b *int64, n int){
+	Add: add, Subtract: subtract, Multiply: multiply, And: and, Or: or, Equal: equal, Less: less,
+	AddDoubles: addDoubles, SubtractDoubles: subtractDoubles, MultiplyDoubles: multiplyDoubles, DivideDoubles: divideDoubles,
+}
+
+// Apply sets out to a op b.
+func Apply[T int64 | float64](op Op, out, a, b []T) int {
 	n := prefix(min(len(out), len(a), len(b)), 16)
 	if n != 0 {
-		kernel(&out[0], &a[0], &b[0], n)
+		elementwise[op]((*int64)(unsafe.Pointer(&out[0])), (*int64)(unsafe.Pointer(&a[0])), (*int64)(unsafe.Pointer(&b[0])), n)
 	}
 	return n
 }
-
-// Add sets out to a + b.
-func Add(out, a, b []int64) int { return elementwise(add, out, a, b) }
-
-// Subtract sets out to a - b.
-func Subtract(out, a, b []int64) int { return elementwise(subtract, out, a, b) }
-
-// Multiply sets out to a * b.
-func Multiply(out, a, b []int64) int { return elementwise(multiply, out, a, b) }
 
 // Mix sets out to a*radix + b.
 func Mix(out, a []uint32, radix uint32, b []uint32) int {
@@ -158,9 +154,9 @@ func Sequence(out []uint32, first uint32) int {
 	return n
 }
 
-var columnAdders = [2][MaxColumns]func(words *int64, groups, slots *uint32, n int, stride, last uint64, columns *[MaxColumns]*int64) bool{
-	{addColumns1, addColumns2, addColumns3, addColumns4, addColumns5, addColumns6},
-	{addColumnsAndWitness1, addColumnsAndWitness2, addColumnsAndWitness3, addColumnsAndWitness4, addColumnsAndWitness5, addColumnsAndWitness6},
+var columnAdders = [2][MaxColumns + 1]func(words *int64, groups, slots *uint32, n int, stride, last uint64, columns *[MaxColumns]*int64) bool{
+	{nil, addColumns1, addColumns2, addColumns3, addColumns4, addColumns5, addColumns6},
+	{addColumnsAndWitness0, addColumnsAndWitness1, addColumnsAndWitness2, addColumnsAndWitness3, addColumnsAndWitness4, addColumnsAndWitness5, addColumnsAndWitness6},
 }
 
 // AddColumns adds the k-th column's values to words[(group+1)*stride + first + k]. If there are slots, it stores each
@@ -174,26 +170,14 @@ func AddColumns(words []int64, stride, first int, groups, slots []uint32, column
 	for k, column := range columns {
 		starts[k] = &column[:n][0]
 	}
-	add, witnesses := columnAdders[0][len(columns)-1], &groups[0]
+	add, witnesses := columnAdders[0][len(columns)], &groups[0]
 	if slots != nil {
-		add, witnesses, _ = columnAdders[1][len(columns)-1], &slots[:n][0], words[first-1]
+		add, witnesses, _ = columnAdders[1][len(columns)], &slots[:n][0], words[first-1]
 	}
 	last := (len(words[first+len(columns)-1:]) - 1) / stride
 	mustBeWithin(add(&words[first], &groups[0], witnesses, n, uint64(stride), uint64(last), &starts))
 	return n
 }
-
-// And sets out to a & b.
-func And(out, a, b []int64) int { return elementwise(and, out, a, b) }
-
-// Or sets out to a | b.
-func Or(out, a, b []int64) int { return elementwise(or, out, a, b) }
-
-// Equal sets out to 1 where a == b, and else to 0.
-func Equal(out, a, b []int64) int { return elementwise(equal, out, a, b) }
-
-// Less sets out to 1 where a < b, and else to 0.
-func Less(out, a, b []int64) int { return elementwise(less, out, a, b) }
 
 // Within sets out to 1 where a value lies from lo to lo+span, and else to 0.
 func Within(out, values []int64, lo, span uint64) int {
@@ -236,4 +220,31 @@ func Skip(text []byte, needle string) int {
 			return at
 		}
 	}
+}
+
+// ReplaceMarked sets the indexes whose mark is not 0 to replacement.
+func ReplaceMarked(indexes []uint32, marks []uint8, replacement uint32) int {
+	n := prefix(min(len(indexes), len(marks)), 16)
+	if n != 0 {
+		replaceMarked(&indexes[0], &marks[0], n, uint64(replacement))
+	}
+	return n
+}
+
+// SpreadZeros sets marks to mark where a bit is clear, and else to 0.
+func SpreadZeros(marks []uint8, bitmap []byte, mark uint8) int {
+	n := prefix(min(len(marks), 8*len(bitmap)), 32)
+	if n != 0 {
+		spreadZeros(&marks[0], &bitmap[0], n, uint64(mark))
+	}
+	return n
+}
+
+// OrderWords maps doubles to integers of the same order, in which both zeros are 0 and any NaN is math.NaN's bits.
+func OrderWords(out []int64, values []float64) int {
+	n := prefix(min(len(out), len(values)), 16)
+	if n != 0 {
+		orderWords(&out[0], &values[0], n, math.Float64bits(math.NaN()))
+	}
+	return n
 }

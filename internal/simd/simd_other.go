@@ -16,12 +16,6 @@ func MaskRange[Raw Unsigned]([]uint64, []Raw, uint64, uint64) int { return 0 }
 
 func MaskSet[Raw Unsigned]([]uint64, []Raw, []uint64, uint64) int { return 0 }
 
-func Add(_, _, _ []int64) int { return 0 }
-
-func Subtract(_, _, _ []int64) int { return 0 }
-
-func Multiply(_, _, _ []int64) int { return 0 }
-
 func Mix(_, _ []uint32, _ uint32, _ []uint32) int { return 0 }
 
 func Bounds(values []int64) (least, greatest int64, n int) { return values[0], values[0], 0 }
@@ -30,14 +24,6 @@ func Sequence([]uint32, uint32) int { return 0 }
 
 func AddColumns(_ []int64, _, _ int, _, _ []uint32, _ [][]int64) int { return 0 }
 
-func And(_, _, _ []int64) int { return 0 }
-
-func Or(_, _, _ []int64) int { return 0 }
-
-func Equal(_, _, _ []int64) int { return 0 }
-
-func Less(_, _, _ []int64) int { return 0 }
-
 func Within(_, _ []int64, _, _ uint64) int { return 0 }
 
 func Members([]uint32, []uint64, int, uint32) bool { return false }
@@ -45,3 +31,11 @@ func Members([]uint32, []uint64, int, uint32) bool { return false }
 func SumUnless([]int64, []uint32) (sum int64, n int) { return 0, 0 }
 
 func Skip([]byte, string) int { return 0 }
+
+func ReplaceMarked([]uint32, []uint8, uint32) int { return 0 }
+
+func SpreadZeros([]uint8, []byte, uint8) int { return 0 }
+
+func OrderWords([]int64, []float64) int { return 0 }
+
+func Apply[T int64 | float64](_ Op, _, _, _ []T) int { return 0 }

@@ -87,6 +87,10 @@ func (d *Data) MarkNulls(out *vector.Vector, rows Rows) {
 		vector.Fill(out.Marks, vector.Null)
 		return
 	}
+	if rows.List == nil && rows.First%8 == 0 {
+		vector.MarkClearBits(out.Marks, d.Validity[rows.First/8:], vector.Null)
+		return
+	}
 	for i := range out.Marks {
 		at := uint(rows.At(i))
 		out.Marks[i] = ^d.Validity[at/8] >> (at % 8) & vector.Null
@@ -123,6 +127,13 @@ func (d *Data) Strings(out []string, rows Rows, dictionary []string) {
 
 func plainStrings[T vector.Unsigned](out []string, offsets []T, bytes []byte, rows Rows) {
 	text := unsafe.String(unsafe.SliceData(bytes), len(bytes))
+	if rows.List == nil {
+		start := offsets[rows.First]
+		for i, end := range offsets[rows.First+1:][:len(out)] {
+			out[i], start = text[start:end], end
+		}
+		return
+	}
 	for i := range out {
 		at := rows.At(i)
 		out[i] = text[offsets[at]:offsets[at+1]]

@@ -25,8 +25,11 @@ func sizeClass(words int) (class, size int) {
 	return shift*classesPerDoubling + steps, steps << shift
 }
 
-// Borrow returns n arbitrary elements, which are valid until the arena's Release.
+// Borrow returns n arbitrary elements, which are valid until the arena's Release. With no arena, it makes new ones.
 func Borrow[T any](a *Arena, n int) []T {
+	if a == nil {
+		return MakeLarge[T](n)
+	}
 	class, size := sizeClass(n * int(unsafe.Sizeof(*new(T))) / 8)
 	words, ok := idle[class].Get().(*[]uint64)
 	if !ok {
@@ -41,7 +44,9 @@ func Borrow[T any](a *Arena, n int) []T {
 // BorrowZeroed is Borrow for zeros.
 func BorrowZeroed[T any](a *Arena, n int) []T {
 	values := Borrow[T](a, n)
-	clear(values)
+	if a != nil {
+		clear(values)
+	}
 	return values
 }
 

@@ -19,10 +19,7 @@ type Integer interface{ int64 | uint32 }
 // unless that is nil.
 func NewPacked(arena *Arena, n int, least, greatest, scale int64) Packed {
 	width := WidthFor(uint64(greatest-least) / uint64(scale))
-	if arena == nil {
-		return Packed{View[byte](MakeLarge[uint64](n*width/8 + 1))[:n*width], width, least, scale}
-	}
-	return Packed{Borrow[byte](arena, n*width), width, least, scale}
+	return Packed{View[byte](Borrow[uint64](arena, n*width/8+1))[:n*width], width, least, scale}
 }
 
 // Affine returns the same memory, read as value*factor + offset.

@@ -3,7 +3,9 @@ package vector
 
 import (
 	"bytes"
+	"encoding/binary"
 
+	"github.com/joinmap/joinmap/internal/simd"
 	"github.com/joinmap/joinmap/schema"
 )
 
@@ -111,8 +113,13 @@ func (v *Vector) AddMarks(marks []Mark) {
 		v.Marks = append(v.Marks, marks...)
 		return
 	}
-	for i, mark := range marks {
-		v.Marks[i] |= mark
+	const word = 8
+	done := 0
+	for ; done+word <= len(marks); done += word {
+		binary.NativeEndian.PutUint64(v.Marks[done:], binary.NativeEndian.Uint64(v.Marks[done:])|binary.NativeEndian.Uint64(marks[done:]))
+	}
+	for ; done < len(marks); done++ {
+		v.Marks[done] |= marks[done]
 	}
 }
 
@@ -156,3 +163,10 @@ func Of(layout Layout, values ...schema.Value) *Vector {
 
 // AnyMarked reports whether any of marks is set.
 func AnyMarked(marks []Mark) bool { return bytes.Count(marks, []byte{0}) != len(marks) }
+
+// MarkClearBits sets marks to mark where a bit of bitmap is clear, and else to 0.
+func MarkClearBits(marks []Mark, bitmap []byte, mark Mark) {
+	for i := simd.SpreadZeros(marks, bitmap, mark); i < len(marks); i++ {
+		marks[i] = mark & (bitmap[i/8]>>(i%8)&1 - 1)
+	}
+}

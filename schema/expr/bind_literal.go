@@ -138,27 +138,23 @@ func (b *binder) parameter(name string) operand {
 func (b *binder) decode(raw json.RawMessage) operand {
 	decoder := json.NewDecoder(bytes.NewReader(raw))
 	decoder.UseNumber()
-	first := b.nextToken(decoder)
-	if first != json.Delim('[') {
-		return b.jsonLiteral(first).operand()
+	var value any
+	if err := decoder.Decode(&value); err != nil {
+		b.fail(b.at, "the value is not valid JSON: %v", err)
 	}
-	var list []literal
-	for decoder.More() {
-		b.parsed.spend(valueWeight, b.source, b.at)
-		list = append(list, b.jsonLiteral(b.nextToken(decoder)))
+	values, isList := value.([]any)
+	if !isList {
+		return b.jsonLiteral(value).operand()
+	}
+	b.parsed.spend(len(values)*valueWeight, b.source, b.at)
+	list := make([]literal, len(values))
+	for i, value := range values {
+		list[i] = b.jsonLiteral(value)
 	}
 	return operand{list: list}
 }
 
-func (b *binder) nextToken(decoder *json.Decoder) json.Token {
-	token, err := decoder.Token()
-	if err != nil {
-		b.fail(b.at, "the value is not valid JSON: %v", err)
-	}
-	return token
-}
-
-func (b *binder) jsonLiteral(token json.Token) literal {
+func (b *binder) jsonLiteral(token any) literal {
 	switch value := token.(type) {
 	case string:
 		return textLiteral(value)
@@ -166,7 +162,7 @@ func (b *binder) jsonLiteral(token json.Token) literal {
 		return b.number(string(value), b.at)
 	case bool:
 		return truthLiteral(value)
-	case json.Delim:
+	case []any, map[string]any:
 		b.fail(b.at, "a value must be a string, a number, a boolean or null, or a flat list of those")
 	}
 	return nullLiteral

@@ -86,8 +86,9 @@ func sequence() {
 func addColumns(count int, witnesses bool) {
 	name := map[bool]string{false: "addColumns%d", true: "addColumnsAndWitness%d"}[witnesses]
 	begin(name, "func(words *int64, groups, slots *uint32, n int, stride, last uint64, columns *[6]*int64) bool", count)
-	list, streams := param("columns"), []stream{open("groups", 4)}
+	streams := []stream{open("groups", 4)}
 	for i := range count {
+		list := param("columns")
 		streams = append(streams, stream{GP64(), 8})
 		MOVQ(Mem{Base: list, Disp: 8 * i}, streams[1+i].pointer)
 	}
@@ -126,9 +127,8 @@ func addColumns(count int, witnesses bool) {
 func within() {
 	begin("within", "func(out, in *int64, n int, lo, span uint64)")
 	out, in, lo, span := open("out", 8), open("in", 8), broadcast(param("lo"), 8), broadcast(param("span"), 8)
-	sign, one := constant(1<<63, 8), constant(1, 8) // the comparison is signed
-	VPXOR(sign, lo, lo)
-	VPXOR(sign, span, span)
+	one := constant(1, 8)
+	toSigned(lo, span)
 	loop(16, func() {
 		for i := 0; i < 16; i += 4 {
 			v := widened(in.at(i), 8, 8)
@@ -154,5 +154,33 @@ func sumUnless() {
 		}
 	}, in, excluded)
 	VMOVDQU(sum, open("lanes", 8).at(0))
+	finish()
+}
+
+// toSigned prepares the test v-lo > span for a signed comparison, the only one that there is for 64 bits.
+func toSigned(lo, span VecVirtual) {
+	sign := constant(1<<63, 8)
+	VPXOR(sign, lo, lo)
+	VPXOR(sign, span, span)
+}
+
+// orderWords maps doubles to signed integers of the same order, in which the zeros are equal and NaN is above all.
+func orderWords() {
+	begin("orderWords", "func(out *int64, in *float64, n int, nan uint64)")
+	out, in, nan, zero := open("out", 8), open("in", 8), broadcast(param("nan"), 8), constant(0, 8)
+	loop(16, func() {
+		in.prefetch(16)
+		for i := 0; i < 16; i += 4 {
+			v, other := YMM(), YMM()
+			VADDPD(in.at(i), zero, v)
+			const unordered = 3
+			VCMPPD(U8(unordered), v, v, other)
+			VPBLENDVB(other, nan, v, v)
+			VPCMPGTQ(v, zero, other)
+			VPSRLQ(U8(1), other, other)
+			VPXOR(other, v, v)
+			VMOVDQU(v, out.at(i))
+		}
+	}, out, in)
 	finish()
 }

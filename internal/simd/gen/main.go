@@ -23,7 +23,7 @@ func main() {
 	for _, widths := range [][2]int{{4, 1}, {4, 2}, {8, 1}, {8, 2}, {8, 4}} {
 		pack(widths[0], widths[1])
 	}
-	for _, width := range []int{1, 2, 4} {
+	for _, width := range []int{1, 2, 4, 8} {
 		maskRange(width)
 	}
 	maskSmallSet()
@@ -36,7 +36,12 @@ func main() {
 	arithmetic("or", func(a, b VecVirtual) { VPOR(b, a, a) })
 	arithmetic("equal", func(a, b VecVirtual) { VPCMPEQQ(b, a, a); VPSRLQ(U8(63), a, a) })
 	arithmetic("less", func(a, b VecVirtual) { VPCMPGTQ(a, b, a); VPSRLQ(U8(63), a, a) })
+	arithmetic("addDoubles", func(a, b VecVirtual) { VADDPD(b, a, a) })
+	arithmetic("subtractDoubles", func(a, b VecVirtual) { VSUBPD(b, a, a) })
+	arithmetic("multiplyDoubles", func(a, b VecVirtual) { VMULPD(b, a, a) })
+	arithmetic("divideDoubles", func(a, b VecVirtual) { VDIVPD(b, a, a) })
 	within()
+	addColumns(0, true)
 	members()
 	for count := range 6 {
 		addColumns(count+1, false)
@@ -44,6 +49,9 @@ func main() {
 	}
 	sumUnless()
 	findTriple()
+	replaceMarked()
+	spreadZeros()
+	orderWords()
 	mix()
 	bounds()
 	sequence()

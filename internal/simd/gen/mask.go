@@ -27,6 +27,9 @@ func maskLoop(in stream, lanes int, test func(i int, bits GPVirtual)) {
 func maskRange(width int) {
 	begin("maskRange%d", "func(mask *uint64, in *byte, n int, lo, span uint64)", width)
 	in, lo, span := open("in", width), broadcast(param("lo"), width), broadcast(param("span"), width)
+	if width == 8 {
+		toSigned(lo, span)
+	}
 	ops := map[int][3]func(...Op){
 		1: {VPSUBB, VPMINUB, func(o ...Op) { VPCMPEQB(o...) }},
 		2: {VPSUBW, VPMINUW, func(o ...Op) { VPCMPEQW(o...) }},
@@ -39,7 +42,15 @@ func maskRange(width int) {
 		ops[2](least, v, v)
 		return v
 	}
-	if width == 4 {
+	if width == 8 {
+		maskLoop(in, 4, func(i int, bits GPVirtual) {
+			v := widened(in.at(i), 8, 8)
+			VPSUBQ(lo, v, v)
+			VPCMPGTQ(span, v, v)
+			VMOVMSKPD(v, bits.As32())
+			XORQ(U8(0b1111), bits)
+		})
+	} else if width == 4 {
 		maskLoop(in, 8, func(i int, bits GPVirtual) { VMOVMSKPS(within(i), bits.As32()) })
 	} else {
 		maskLoop(in, 32, func(i int, bits GPVirtual) {
@@ -161,5 +172,39 @@ func members() {
 		}
 	}, mask)
 	Store(count, ReturnIndex(0))
+	finish()
+}
+
+// replaceMarked sets the indexes that have a mark to the parameter replacement.
+func replaceMarked() {
+	begin("replaceMarked", "func(indexes *uint32, marks *byte, n int, replacement uint64)")
+	indexes, marks, replacement, zero := open("indexes", 4), open("marks", 1), broadcast(param("replacement"), 4), constant(0, 4)
+	loop(16, func() {
+		for i := 0; i < 16; i += 8 {
+			v := widened(marks.at(i), 1, 4)
+			VPCMPEQD(zero, v, v)
+			VPBLENDVB(v, indexes.at(i), replacement, v)
+			VMOVDQU(v, indexes.at(i))
+		}
+	}, indexes, marks)
+	finish()
+}
+
+// spreadZeros gives the parameter mark for each bit that is clear, and else 0.
+func spreadZeros() {
+	begin("spreadZeros", "func(marks, bitmap *byte, n int, mark uint64)")
+	marks, bitmap, mark := open("marks", 1), param("bitmap"), broadcast(param("mark"), 1)
+	bitOf, zero, byteOf := constant(0x8040201008040201, 8), constant(0, 4), bytesAs(0x0303020201010000)
+	VPMULLD(constant(0x01010101, 4), byteOf, byteOf)
+	loop(32, func() {
+		v := YMM()
+		VPBROADCASTD(Mem{Base: bitmap}, v)
+		VPSHUFB(byteOf, v, v)
+		VPAND(bitOf, v, v)
+		VPCMPEQB(zero, v, v)
+		VPAND(mark, v, v)
+		VMOVDQU(v, marks.at(0))
+		ADDQ(U8(4), bitmap)
+	}, marks)
 	finish()
 }
