@@ -17,7 +17,7 @@ import (
 
 // The defaults of Options.
 const (
-	DefaultBlockRows  = 1024    // a few vectors of a block fit the core's first cache
+	DefaultBlockRows  = 2048    // large enough to hide the cost of each step, small enough to stay in the core's caches
 	DefaultCacheBytes = 1 << 30 // holds the flat columns and reverse maps of some 100 million rows
 	DefaultQueryBytes = 4 << 30 // holds some 50 million groups
 )

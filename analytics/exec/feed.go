@@ -89,8 +89,11 @@ var one = &expr.Expr{Op: expr.OpConstant, Type: schema.Type{Kind: schema.Integer
 
 // placeTallies gives each tally its words and texts in a group's state, after the witness.
 func (g *grouping) placeTallies() {
-	g.layout = kernel.States{WordStride: 1}
-	if at := slices.IndexFunc(g.feeds, func(f *feed) bool { return f.feedKey == feedKey{} && f.narrow != 0 }); at >= 0 && len(g.keys) != 0 {
+	if g.layout = (kernel.States{}); g.home == g.origin {
+		g.layout.WordStride = 1
+	}
+	at := slices.IndexFunc(g.feeds, func(f *feed) bool { return f.feedKey == feedKey{} && f.narrow != 0 })
+	if at >= 0 && len(g.keys) != 0 && g.home == g.origin {
 		g.feeds[0], g.feeds[at] = g.feeds[at], g.feeds[0]
 		g.feeds[0].witnesses = true
 	}
@@ -101,6 +104,7 @@ func (g *grouping) placeTallies() {
 			g.layout.TextStride += t.Texts
 		}
 	}
+	g.layout.WordStride = max(g.layout.WordStride, 1)
 }
 
 func (fd *feed) compile(g *grouping) {

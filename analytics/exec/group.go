@@ -13,6 +13,9 @@ import (
 // minDirectGroups is the number of possible groups that are always indexed directly, however few rows there are.
 const minDirectGroups = 1024
 
+// groupsPerRow is how many possible groups are cleared and searched in the time of hashing one row.
+const groupsPerRow = 3
+
 // grouping aggregates the rows of one fact table. Each worker fills a partial, and they are merged last.
 // A group keeps no key, only the slot of one of its rows, its witness, on which keys are evaluated when they are needed.
 type grouping struct {
@@ -21,8 +24,11 @@ type grouping struct {
 	keying   keying
 	fallible []checked // keys
 	direct   coding    // each row's group; if it has no op, groups are hashed
-	feeds    []*feed
-	layout   kernel.States // the strides
+	// home is the hop on which keys are evaluated. It is the origin, unless the groups are the rows of a parent that has
+	// all keys: then a group's number is its own witness, and the states are smaller by a word.
+	home   *plan.Hop
+	feeds  []*feed
+	layout kernel.States // the strides
 
 	merged *partial
 }
@@ -30,6 +36,7 @@ type grouping struct {
 // partial is one worker's groups.
 type partial struct {
 	states  kernel.States
+	seen    kernel.Bitmap // the groups with rows, where they have no witness
 	table   hashtable.Table
 	feeds   []feedState
 	columns kernel.KeyColumns
@@ -51,16 +58,24 @@ func (r *run) newGrouping(fact *expr.Fact) *grouping {
 
 // compute runs the scan, once all aggregates are added.
 func (g *grouping) compute() {
-	g.placeTallies()
-	g.keying = g.program.keying(plan.Keys(g.keys...))
+	keys := plan.Keys(g.keys...)
+	g.keying = g.program.keying(keys)
 	for _, key := range g.keys {
 		if key.Fallible {
 			g.fallible = append(g.fallible, g.checked(key))
 		}
 	}
+	g.home = g.origin
+	if len(keys) == 1 && keys[0].Node == nil && !slices.ContainsFunc(g.keys, func(n *plan.Node) bool { return !n.Hop.Behind(keys[0].Hop) }) {
+		g.home = keys[0].Hop
+	}
+	g.placeTallies()
 	size, dense := g.keying.size()
-	if dense && (size == 1 || size <= max(g.demand, minDirectGroups) && g.affords(g.Workers*size*g.stateBytes())) {
+	if dense && (size == 1 || size <= max(groupsPerRow*g.demand, minDirectGroups) && g.affords(g.Workers*size*g.stateBytes())) {
 		g.direct, g.allowHoles = g.keying.combine(g.program), true
+	} else if g.home != g.origin {
+		g.home = g.origin
+		g.placeTallies()
 	}
 	for _, feed := range g.feeds {
 		feed.compile(g)
@@ -89,7 +104,9 @@ func (g *grouping) stateBytes() int { return 8*g.layout.WordStride + 16*g.layout
 
 func (g *grouping) newPartial() *partial {
 	p := &partial{states: g.layout, table: hashtable.Table{Arena: &g.arena}, feeds: make([]feedState, len(g.feeds))}
-	g.grow(p, g.direct.size)
+	if g.grow(p, g.direct.size); g.home != g.origin {
+		p.seen = g.newBitmap(g.direct.size + 1)
+	}
 	return p
 }
 
@@ -120,7 +137,9 @@ func (g *grouping) add(p *partial, f *frame) {
 	for _, key := range g.fallible {
 		key.values(f, groups)
 	}
-	if len(g.keys) != 0 && (len(g.feeds) == 0 || !g.feeds[0].witnesses) {
+	if p.seen != nil {
+		kernel.See(p.seen, groups)
+	} else if len(g.keys) != 0 && (len(g.feeds) == 0 || !g.feeds[0].witnesses) {
 		kernel.Witness(p.states, groups, f.slots())
 	}
 	for i, feed := range g.feeds {
@@ -133,15 +152,16 @@ func (p *partial) size() int { return len(p.states.Words)/p.states.WordStride - 
 
 // merge adds a partial to the merged one. After the last, no key is looked up any more.
 func (g *grouping) merge(other *partial, last bool) {
-	targets := make([]uint32, other.size())
+	targets := vector.Borrow[uint32](&g.arena, other.size())
 	if g.direct.op != nil {
 		kernel.Sequence(targets, 0)
 	} else {
 		g.grow(g.merged, g.absorb(&g.merged.table, other.table.Keys, targets, last))
 	}
+	g.merged.seen.Union(other.seen)
 	into, from := g.merged.states, other.states
 	g.eachPart(len(targets), func(_, first, end int) {
-		for group := first; group < end; group++ {
+		for group := first; group < end && other.seen == nil; group++ {
 			witness := into.Word(targets[group])
 			*witness = max(*witness, *from.Word(uint32(group)))
 		}
@@ -180,7 +200,12 @@ func (g *grouping) found() []uint32 {
 	if len(g.keys) == 0 {
 		return []uint32{0}
 	}
-	groups, n := make([]uint32, g.merged.size()+1), 0
+	if seen := g.merged.seen; seen != nil {
+		seen[0] &^= 1 // kernel.NoGroup
+		count := seen.Count()
+		return seen.Members(vector.Borrow[uint32](&g.arena, count+kernel.MembersSlack), count, kernel.NoGroup)
+	}
+	groups, n := vector.Borrow[uint32](&g.arena, g.merged.size()+1), 0
 	for group := range uint32(g.merged.size()) {
 		groups[n] = group
 		n += int(min(*g.merged.states.Word(group), 1))

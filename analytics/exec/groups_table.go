@@ -57,8 +57,8 @@ func keyNode(hop *plan.Hop, index int, like *plan.Node) *plan.Node {
 
 // witnesses replaces groups by their witnesses.
 func (g *grouping) witnesses(groups []uint32) []uint32 {
-	for i, group := range groups {
-		groups[i] = uint32(*g.merged.states.Word(group))
+	for i := 0; i < len(groups) && g.home == g.origin; i++ {
+		groups[i] = uint32(*g.merged.states.Word(groups[i]))
 	}
 	return groups
 }
@@ -66,7 +66,7 @@ func (g *grouping) witnesses(groups []uint32) []uint32 {
 func (g *grouping) defineKeys(hop *plan.Hop, groups []uint32) {
 	for i, key := range g.keys {
 		g.leaves[g.planner.Define(keyNode(hop, i, key))] = func(p *program) *op {
-			return p.remote(key, g.origin, func(f *frame, s *state) []uint32 { return g.witnesses(s.lookUp(f, groups)) })
+			return p.remote(key, g.home, func(f *frame, s *state) []uint32 { return g.witnesses(s.lookUp(f, groups)) })
 		}
 	}
 }
@@ -128,7 +128,7 @@ func padded(groups []uint32, n int) []uint32 {
 // eachKeyBlock visits the groups with their keys, also as columns that are laid out alike for every fact.
 func (g *grouping) eachKeyBlock(visit func(groups []uint32, keys []*vector.Vector, columns hashtable.Keys)) {
 	groups := g.found()
-	p := g.newProgram(g.origin, len(groups))
+	p := g.newProgram(g.home, len(groups))
 	ops, keys := make([]*op, len(g.keys)), make([]*vector.Vector, len(g.keys))
 	for k, key := range g.keys {
 		if key.Type.Kind == schema.Decimal { // one fact's may be narrow where another's is wide

@@ -2,6 +2,8 @@ package exec
 
 import (
 	"context"
+	"runtime"
+	"slices"
 
 	"github.com/joinmap/joinmap/analytics/kernel"
 	"github.com/joinmap/joinmap/analytics/plan"
@@ -138,16 +140,41 @@ func (s *scan) children(m *reverseMap, parents slotSet) []kernel.Bitmap {
 			if sets[worker] == nil {
 				sets[worker] = s.newBitmap(s.origin.Rows)
 			}
-			set := sets[worker]
-			for _, slot := range slots {
-				if int(slot)+1 < len(m.starts) {
-					for _, row := range m.children[m.starts[slot]:m.starts[slot+1]] {
-						set.Add(uint(row))
-					}
-				}
-			}
+			m.eachChild(slots, sets[worker].AddAll)
 		})
 		return nil
 	}))
 	return sets
+}
+
+// eachChild visits the children of parents, some at a time. It copies short lists together, so that their cache misses
+// overlap.
+func (m *reverseMap) eachChild(parents []uint32, visit func(rows []uint32)) {
+	const batch, short = 32, 64
+	var arena vector.Arena
+	defer arena.Release()
+	rows := vector.Borrow[uint32](&arena, batch*short)
+	childless, _ := slices.BinarySearch(parents, uint32(len(m.starts)-1))
+	for some := range slices.Chunk(parents[:childless], batch) {
+		var lists [batch][]uint32
+		for i, slot := range some {
+			lists[i] = m.children[m.starts[slot]:m.starts[slot+1]]
+		}
+		var seen uint32
+		for _, list := range lists[:len(some)] {
+			if len(list) != 0 {
+				seen |= list[0] | list[len(list)/2] | list[len(list)-1]
+			}
+		}
+		runtime.KeepAlive(seen)
+		rows = rows[:0]
+		for _, list := range lists[:len(some)] {
+			if len(list) > short {
+				visit(list)
+			} else {
+				rows = append(rows, list...)
+			}
+		}
+		visit(rows)
+	}
 }

@@ -8,7 +8,7 @@ import (
 
 // morselBlocks is the blocks in a morsel, the unit of work. Filters run on a morsel at once, so that the few rows that
 // pass still fill a block.
-const morselBlocks = 16
+const morselBlocks = 64
 
 // scan finds the rows of a program's origin that pass some conditions. A morsel's rows come from the driver, pass the
 // sieves as a bitmap or, once they are few, as a list, and then pass the steps a block at a time.

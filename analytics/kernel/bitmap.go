@@ -36,24 +36,26 @@ func (b Bitmap) Fill(n int) {
 }
 
 // Count returns the size of the set.
-func (b Bitmap) Count() (n int) {
-	for _, word := range b {
+func (b Bitmap) Count() int {
+	n, done := simd.Count(b)
+	for _, word := range b[done:] {
 		n += bits.OnesCount64(word)
 	}
 	return n
 }
 
 // Union adds other, which is no shorter.
-func (b Bitmap) Union(other Bitmap) {
-	for i, word := range other[:len(b)] {
-		b[i] |= word
-	}
-}
+func (b Bitmap) Union(other Bitmap) { joinBits(vector.View[int64](b), vector.View[int64](other), 1) }
 
 // Intersect keeps what is also in other, which is no shorter.
 func (b Bitmap) Intersect(other Bitmap) {
-	for i, word := range other[:len(b)] {
-		b[i] &= word
+	joinBits(vector.View[int64](b), vector.View[int64](other), 0)
+}
+
+// AddAll puts each of members in the set.
+func (b Bitmap) AddAll(members []uint32) {
+	for _, i := range members {
+		b[i/64] |= 1 << (i % 64)
 	}
 }
 

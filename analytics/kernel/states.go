@@ -73,3 +73,10 @@ func Witness(s States, groups, slots []uint32) {
 		s.Words[s.at(groups[i])] = int64(slots[i])
 	}
 }
+
+// See adds one more than each group to a set, so that NoGroup is 0.
+func See(seen Bitmap, groups []uint32) {
+	for _, group := range groups {
+		seen[(group+1)/64] |= 1 << ((group + 1) % 64)
+	}
+}

@@ -182,6 +182,9 @@ func spreadZeros(marks *byte, bitmap *byte, n int, mark uint64)
 func orderWords(out *int64, in *float64, n int, nan uint64)
 
 //go:noescape
+func count(words *uint64, n int) int
+
+//go:noescape
 func mix(out *uint32, a *uint32, b *uint32, n int, radix uint64)
 
 //go:noescape

@@ -5569,6 +5569,36 @@ loop:
 	VZEROUPPER
 	RET
 
+// func count(words *uint64, n int) int
+// Requires: POPCNT
+TEXT ·count(SB), NOSPLIT, $0-24
+	MOVQ words+0(FP), AX
+	XORQ CX, CX
+	MOVQ n+8(FP), DX
+
+loop:
+	POPCNTQ (AX), BX
+	ADDQ    BX, CX
+	POPCNTQ 8(AX), BX
+	ADDQ    BX, CX
+	POPCNTQ 16(AX), BX
+	ADDQ    BX, CX
+	POPCNTQ 24(AX), BX
+	ADDQ    BX, CX
+	POPCNTQ 32(AX), BX
+	ADDQ    BX, CX
+	POPCNTQ 40(AX), BX
+	ADDQ    BX, CX
+	POPCNTQ 48(AX), BX
+	ADDQ    BX, CX
+	POPCNTQ 56(AX), BX
+	ADDQ    BX, CX
+	ADDQ    $0x00000040, AX
+	SUBQ    $0x00000008, DX
+	JG      loop
+	MOVQ    CX, ret+16(FP)
+	RET
+
 // func mix(out *uint32, a *uint32, b *uint32, n int, radix uint64)
 // Requires: AVX, AVX2
 TEXT ·mix(SB), NOSPLIT, $0-40

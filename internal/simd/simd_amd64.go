@@ -248,3 +248,11 @@ func OrderWords(out []int64, values []float64) int {
 	}
 	return n
 }
+
+// Count returns the number of set bits in a prefix of words.
+func Count(words []uint64) (total, n int) {
+	if n = prefix(len(words), 8); n != 0 {
+		total = count(&words[0], n)
+	}
+	return total, n
+}

@@ -39,3 +39,5 @@ func SpreadZeros([]uint8, []byte, uint8) int { return 0 }
 func OrderWords([]int64, []float64) int { return 0 }
 
 func Apply[T int64 | float64](_ Op, _, _, _ []T) int { return 0 }
+
+func Count([]uint64) (total, n int) { return 0, 0 }

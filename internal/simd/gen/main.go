@@ -52,6 +52,7 @@ func main() {
 	replaceMarked()
 	spreadZeros()
 	orderWords()
+	count()
 	mix()
 	bounds()
 	sequence()

@@ -208,3 +208,18 @@ func spreadZeros() {
 	}, marks)
 	finish()
 }
+
+func count() {
+	begin("count", "func(words *uint64, n int) int")
+	words, total := open("words", 8), GP64()
+	XORQ(total, total)
+	loop(8, func() {
+		for i := range 8 {
+			bits := GP64()
+			POPCNTQ(words.at(i), bits)
+			ADDQ(bits, total)
+		}
+	}, words)
+	Store(total, ReturnIndex(0))
+	RET()
+}
