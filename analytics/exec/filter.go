@@ -15,7 +15,7 @@ const (
 	// sampleRows is the rows on which conditions are tried: enough to tell a hundredth from a tenth.
 	sampleRows = 256
 	// minSampledRows is the smallest table that is sampled; for a smaller one any order is as good.
-	minSampledRows = 16 * sampleRows
+	minSampledRows = 128 * sampleRows
 	// parentRowsPerGather is how many parent rows are tested in the time of testing one through the map.
 	parentRowsPerGather = 4
 	// A parent drives the scan if at most this share of the rows are its passing rows' children.

@@ -13,8 +13,8 @@ import (
 // minDirectGroups is the number of possible groups that are always indexed directly, however few rows there are.
 const minDirectGroups = 1024
 
-// groupsPerRow is how many possible groups are cleared and searched in the time of hashing one row.
-const groupsPerRow = 3
+// stateBytesPerRow is how much of the possible groups' states is cleared and merged in the time of hashing one row.
+const stateBytesPerRow = 40
 
 // grouping aggregates the rows of one fact table. Each worker fills a partial, and they are merged last.
 // A group keeps no key, only the slot of one of its rows, its witness, on which keys are evaluated when they are needed.
@@ -71,7 +71,8 @@ func (g *grouping) compute() {
 	}
 	g.placeTallies()
 	size, dense := g.keying.size()
-	if dense && (size == 1 || size <= max(groupsPerRow*g.demand, minDirectGroups) && g.affords(g.Workers*size*g.stateBytes())) {
+	bytes := size * g.stateBytes()
+	if dense && (size == 1 || (size <= max(g.demand, minDirectGroups) || bytes <= stateBytesPerRow*g.demand) && g.affords(g.Workers*bytes)) {
 		g.direct, g.allowHoles = g.keying.combine(g.program), true
 	} else if g.home != g.origin {
 		g.home = g.origin

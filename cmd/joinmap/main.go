@@ -12,7 +12,12 @@ import (
 	"github.com/spf13/cobra"
 )
 
+// heapFloor is never touched, and so takes no memory. It keeps the collector from running hundreds of times a second
+// while the heap is small, as it is with all rows in mapped files.
+var heapFloor []byte
+
 func main() {
+	heapFloor = make([]byte, 32<<20)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	if err := newRootCommand().ExecuteContext(ctx); err != nil {

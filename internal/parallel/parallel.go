@@ -36,6 +36,9 @@ func For(ctx context.Context, workers, tasks int, do func(worker, task int) erro
 				if err := do(worker, task); err != nil {
 					return err
 				}
+				if tasks > workers {
+					runtime.Gosched() // so that short requests do not wait for the scheduler to preempt long work
+				}
 			}
 			return nil
 		})
