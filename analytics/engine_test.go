@@ -91,7 +91,7 @@ func TestAQueryCopiesNoColumnOfTheTableThatItScans(t *testing.T) {
 
 func TestFailures(t *testing.T) {
 	s := newShop(t, 20_000, 1<<12)
-	engine := analytics.NewEngine(s.files, analytics.Options{QueryBytes: 1 << 20, Workers: 2})
+	engine := analytics.NewEngine(s.files, analytics.Options{QueryBytes: 1 << 20, Workers: 2, BlockRows: 64})
 	for query, want := range map[string]struct {
 		code schema.Code
 		text string

@@ -77,7 +77,7 @@ func (g *grouping) addAggregate(a *expr.Aggregate, sparse bool) aggregate {
 func (g *grouping) feedKey(a *expr.Aggregate, arg *plan.Node) feedKey {
 	key := feedKey{condition: g.planner.Plan(g.origin, a.Filter)}
 	if arg != nil && (arg.Nullable || arg.Fallible) {
-		key.needed = arg
+		key.needed = arg.NullSource()
 	}
 	repeatsMatter := a.Function != expr.Min && a.Function != expr.Max
 	if len(a.Grain) != 0 {

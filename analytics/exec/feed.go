@@ -5,6 +5,7 @@ import (
 
 	"github.com/joinmap/joinmap/analytics/kernel"
 	"github.com/joinmap/joinmap/analytics/plan"
+	"github.com/joinmap/joinmap/internal/vector"
 	"github.com/joinmap/joinmap/schema"
 	"github.com/joinmap/joinmap/schema/expr"
 )
@@ -188,11 +189,7 @@ func (fd *feed) merge(g *grouping, into, from *feedState, targets []uint32, last
 	into.samples = append(into.samples, from.samples...)
 }
 
-func renumber[T int64 | uint32](groups []T, targets []uint32) {
-	for i, group := range groups {
-		groups[i] = T(targets[group])
-	}
-}
+func renumber(groups, targets []uint32) { vector.Unpack(vector.AsPacked(targets), groups, 0, groups) }
 
 func (fd *feed) finish(g *grouping, state *feedState) {
 	if fd.once != nil {

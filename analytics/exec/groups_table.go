@@ -46,7 +46,7 @@ func (r *run) group(q *expr.Query) *plan.Hop {
 
 // lookUp sets the state's indexes to the block's elements of byRow.
 func (s *state) lookUp(f *frame, byRow []uint32) []uint32 {
-	vector.Unpack(kernel.AsPacked(byRow), s.newIndexes(f.rows.N), -1, f.slots())
+	vector.Unpack(vector.AsPacked(byRow), s.newIndexes(f.rows.N), -1, f.slots())
 	return s.indexes
 }
 
@@ -110,7 +110,7 @@ func (r *run) lineUp(facts []*grouping) (*plan.Hop, [][]uint32) {
 		}
 		r.leaves[r.planner.Define(keyNode(hop, k, like))] = func(p *program) *op {
 			return p.newOp(func(f *frame, s *state) {
-				vector.Unpack(kernel.AsPacked(f.slots()).Affine(1, -1), s.newIndexes(f.rows.N), 0, nil)
+				vector.Unpack(vector.AsPacked(f.slots()).Affine(1, -1), s.newIndexes(f.rows.N), 0, nil)
 				s.values.Gather(&values[k], s.indexes)
 			})
 		}

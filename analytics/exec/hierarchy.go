@@ -94,5 +94,5 @@ func (r *run) ancestors(h *plan.Hierarchy, level int64) *flat {
 			}
 		}
 	})
-	return &flat{packed: vector.Packed{Bytes: vector.View[byte](answers), Width: 4, Scale: 1}}
+	return &flat{packed: vector.AsPacked(answers)}
 }

@@ -121,13 +121,17 @@ func (k keying) combine(p *program) coding {
 
 // addColumns adds the block's keys to columns, with the codes packed into as few words as hold them.
 func (k keying) addColumns(columns *kernel.KeyColumns, f *frame) {
+	codings := k.codings
+	if len(codings) == 1 && len(k.loose) != 0 && columns.Tags == nil {
+		columns.Tags, codings = f.indexes(codings[0].op), nil
+	}
 	var word []int64
 	size := uint64(math.MaxUint64)
-	for _, c := range k.codings {
+	for _, c := range codings {
 		overflow, product := bits.Mul64(size, uint64(c.size))
 		if size = product; overflow != 0 || word == nil {
 			word, size = columns.AddWords(f.rows.N), uint64(c.size)
-			vector.Unpack(kernel.AsPacked(f.indexes(c.op)), word, 0, nil)
+			vector.Unpack(vector.AsPacked(f.indexes(c.op)), word, 0, nil)
 		} else {
 			kernel.Mix(word, word, int64(c.size), f.indexes(c.op))
 		}

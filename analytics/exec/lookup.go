@@ -1,7 +1,6 @@
 package exec
 
 import (
-	"github.com/joinmap/joinmap/analytics/kernel"
 	"github.com/joinmap/joinmap/analytics/plan"
 	"github.com/joinmap/joinmap/internal/vector"
 )
@@ -55,7 +54,7 @@ func (r *run) domainProgram(column *plan.Node) *program {
 	p.onDomain = true
 	p.valueOps[column] = p.newOp(func(f *frame, s *state) {
 		s.values.Reset(vector.Ints, f.rows.N)
-		vector.Unpack(kernel.AsPacked(f.slots()).Affine(column.Step(), column.Lo-column.Step()), s.values.Ints, 0, nil)
+		vector.Unpack(vector.AsPacked(f.slots()).Affine(column.Step(), column.Lo-column.Step()), s.values.Ints, 0, nil)
 		if f.segment == scattered {
 			s.values.AllMarks()[0] = vector.Null
 		}

@@ -26,7 +26,7 @@ type onceEach struct {
 // firstRows is the first row that one worker has seen of each pair.
 type firstRows struct {
 	seen  kernel.Bitmap
-	table hashtable.Table // its first word is the group
+	table hashtable.Table // its tags are the groups
 	// These list the rows, if they are needed. Codes are kept only with a bitmap.
 	groups, slots, codes []uint32
 
@@ -101,23 +101,21 @@ func extend[T any](list []T, n int) []T {
 
 func (o *onceEach) addHashed(firsts *firstRows, f *frame, groups []uint32) {
 	firsts.columns.Reset()
-	vector.Unpack(kernel.AsPacked(groups), firsts.columns.AddWords(len(groups)), 0, nil)
+	firsts.columns.Tags = groups
 	o.keying.addColumns(&firsts.columns, f)
 	keys, slots := firsts.columns.Keys, f.slots()
-	if slices.Contains(groups, kernel.NoGroup) {
-		var positions []uint32
-		keys, positions = firsts.columns.Grouped(groups)
-		groups, slots = pick(groups, positions), pick(slots, positions)
-	}
 	firsts.ids = vector.Sized(firsts.ids, len(groups))
-	firsts.table.Insert(keys, firsts.ids)
-	firsts.listNew(firsts.ids, groups, slots)
-}
-
-func pick(values, positions []uint32) []uint32 {
-	picked := make([]uint32, len(positions))
-	vector.Unpack(kernel.AsPacked(values), picked, 0, positions)
-	return picked
+	if slices.Contains(groups, kernel.NoGroup) {
+		positions := firsts.ids[:0]
+		for i, group := range groups {
+			if group != kernel.NoGroup {
+				positions = append(positions, uint32(i))
+			}
+		}
+		keys, slots = firsts.columns.Pick(positions), vector.Picked(slots, positions)
+	}
+	firsts.table.Insert(keys, firsts.ids[:len(slots)])
+	firsts.listNew(firsts.ids[:len(slots)], keys.Tags, slots)
 }
 
 // listNew lists the rows whose pair has the next id.
@@ -137,7 +135,7 @@ func (o *onceEach) merge(g *grouping, into, from *firstRows, targets []uint32, l
 	case o.direct.op == nil:
 		ids := make([]uint32, len(from.slots))
 		if renumber(from.groups, targets); len(ids) != 0 {
-			renumber(from.table.Keys(0, len(ids)).Words[0], targets)
+			renumber(from.table.Keys(0, len(ids)).Tags, targets)
 		}
 		g.absorb(&into.table, from.table.Keys, ids, last)
 		into.listNew(ids, from.groups, from.slots)

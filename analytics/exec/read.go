@@ -44,7 +44,7 @@ func (s *state) indexInts(origin, step int64) {
 // indexInts sets out to the steps from origin to each value, or to 0 for a marked one.
 func indexInts(out []uint32, v *vector.Vector, origin, step int64) {
 	if step == 1 {
-		vector.Unpack(kernel.AsPacked(v.Ints).Affine(1, -origin), out, 0, nil)
+		vector.Unpack(vector.AsPacked(v.Ints).Affine(1, -origin), out, 0, nil)
 	} else {
 		for i, value := range v.Ints {
 			out[i] = uint32(uint64(value-origin-step)/uint64(step)) + 1
@@ -76,7 +76,7 @@ func (p *program) read(n *plan.Node, factor, offset int64) *op {
 			flat.gather(out, f.indexes(slots), n.Nullable)
 		default:
 			if c.fetch(out, f.indexes(slots)); factor != 1 || offset != 0 {
-				vector.Unpack(kernel.AsPacked(out.Ints).Affine(factor, offset), out.Ints, 0, nil)
+				vector.Unpack(vector.AsPacked(out.Ints).Affine(factor, offset), out.Ints, 0, nil)
 			}
 		}
 	})

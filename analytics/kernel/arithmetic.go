@@ -1,8 +1,6 @@
 package kernel
 
 import (
-	"math"
-
 	"github.com/joinmap/joinmap/internal/simd"
 	"github.com/joinmap/joinmap/internal/vector"
 	"github.com/joinmap/joinmap/schema"
@@ -112,17 +110,8 @@ func CheckedArithmetic(op expr.Op, t schema.Type) Kernel {
 func Affine(factor, offset int64) Kernel {
 	return func(out *vector.Vector, args []*vector.Vector) {
 		strict(out, vector.Ints, args)
-		vector.Unpack(AsPacked(args[0].Ints).Affine(factor, offset), out.Ints, 0, nil)
+		vector.Unpack(vector.AsPacked(args[0].Ints).Affine(factor, offset), out.Ints, 0, nil)
 	}
-}
-
-// AsPacked returns a view of values.
-func AsPacked[T vector.Integer](values []T) vector.Packed {
-	width := 8
-	if uint64(^T(0)) == math.MaxUint32 {
-		width = 4
-	}
-	return vector.Packed{Bytes: vector.View[byte](values), Width: width, Scale: 1}
 }
 
 // Widen turns Ints into Wides.
@@ -137,7 +126,7 @@ func Widen(out *vector.Vector, args []*vector.Vector) {
 func Mix[T vector.Integer](out, a []T, radix T, b []uint32) {
 	a, b = a[:len(out)], b[:len(out)]
 	done := 0
-	if AsPacked(out).Width == 4 {
+	if vector.AsPacked(out).Width == 4 {
 		done = simd.Mix(vector.View[uint32](out), vector.View[uint32](a), uint32(radix), b)
 	}
 	for i := done; i < len(out); i++ {

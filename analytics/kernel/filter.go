@@ -66,12 +66,12 @@ func (t RawTest) Keep(list []uint32, p vector.Packed, first int) []uint32 {
 	p.Base, p.Scale = 0, 1
 	kept := 0
 	for part := range slices.Chunk(list, keepBatch) {
-		raws, narrow := AsPacked(room.raws[:len(part)]), vector.View[uint32](room.raws[:])[:len(part)]
+		raws, narrow := vector.AsPacked(room.raws[:len(part)]), vector.View[uint32](room.raws[:])[:len(part)]
 		if p.Width == 8 {
 			vector.Unpack(p, room.raws[:len(part)], first, part)
 		} else {
 			vector.Unpack(p, narrow, first, part)
-			raws = AsPacked(narrow)
+			raws = vector.AsPacked(narrow)
 		}
 		mask := Bitmap(room.mask[:(len(part)+63)/64])
 		mask.Fill(len(part))
@@ -84,13 +84,13 @@ func (t RawTest) Keep(list []uint32, p vector.Packed, first int) []uint32 {
 // MaskTrue sets mask to the positions at which a condition is true.
 func MaskTrue(mask Bitmap, condition *vector.Vector) {
 	mask.Fill(len(condition.Ints))
-	RawTest{Lo: 1}.Mask(mask, AsPacked(condition.Ints), 0, len(condition.Ints))
+	RawTest{Lo: 1}.Mask(mask, vector.AsPacked(condition.Ints), 0, len(condition.Ints))
 	RawTest{}.Mask(mask, vector.Packed{Bytes: condition.Marks, Width: 1}, 0, len(condition.Marks))
 }
 
 // Pick writes the count rows that are in mask to out, which may be rows itself. It needs room as Members does.
 func Pick(out, rows []uint32, mask Bitmap, count int, room []uint32) []uint32 {
-	vector.Unpack(AsPacked(rows), out[:count], 0, mask.Members(room, count, 0))
+	vector.Unpack(vector.AsPacked(rows), out[:count], 0, mask.Members(room, count, 0))
 	return out[:count]
 }
 
@@ -111,7 +111,7 @@ func MarkZeros(marks []vector.Mark, indexes []uint32, mark vector.Mark) {
 	for from := 0; from < len(indexes); from += keepBatch {
 		n := min(keepBatch, len(indexes)-from)
 		vector.Fill(room.mask[:], math.MaxUint64)
-		RawTest{Lo: 1, Span: math.MaxUint32 - 1}.Mask(room.mask[:], AsPacked(indexes), from, n)
+		RawTest{Lo: 1, Span: math.MaxUint32 - 1}.Mask(room.mask[:], vector.AsPacked(indexes), from, n)
 		vector.MarkClearBits(marks[from:from+n], vector.View[byte](room.mask[:]), mark)
 	}
 }

@@ -41,7 +41,7 @@ type KeyColumns struct {
 }
 
 // Reset removes all columns.
-func (k *KeyColumns) Reset() { k.Words, k.Strings = k.Words[:0], k.Strings[:0] }
+func (k *KeyColumns) Reset() { k.Keys = hashtable.Keys{Words: k.Words[:0], Strings: k.Strings[:0]} }
 
 // AddWords adds a column of n words, for the caller to fill.
 func (k *KeyColumns) AddWords(n int) []int64 {
@@ -111,23 +111,14 @@ func ReplaceMarked(indexes []uint32, marks []vector.Mark, replacement uint32) {
 	replaceMarked(indexes[done:], marks[done:], replacement)
 }
 
-// Grouped returns a copy of the keys of the rows that are in a group, and their positions.
-func (k *KeyColumns) Grouped(groups []uint32) (hashtable.Keys, []uint32) {
-	positions, n := make([]uint32, len(groups)), int64(0)
-	for i, group := range groups {
-		positions[n] = uint32(i)
-		n += oneIf(group != NoGroup)
+// Pick returns a copy of the keys at some positions.
+func (k *KeyColumns) Pick(positions []uint32) hashtable.Keys {
+	picked := hashtable.Keys{Tags: vector.Picked(k.Tags, positions)}
+	for _, column := range k.Words {
+		picked.Words = append(picked.Words, vector.Picked(column, positions))
 	}
-	return hashtable.Keys{Words: pickColumns(k.Words, positions[:n]), Strings: pickColumns(k.Strings, positions[:n])}, positions[:n]
-}
-
-func pickColumns[T any](columns [][]T, positions []uint32) (picked [][]T) {
-	for _, column := range columns {
-		values := make([]T, len(positions))
-		for i, at := range positions {
-			values[i] = column[at]
-		}
-		picked = append(picked, values)
+	for _, column := range k.Strings {
+		picked.Strings = append(picked.Strings, vector.Picked(column, positions))
 	}
 	return picked
 }

@@ -48,7 +48,9 @@ func joinBits(out, other []int64, decisive int64) {
 	}
 }
 
-func negateAll(out, truths []int64) { vector.Unpack(AsPacked(truths).Affine(-1, 1), out, 0, nil) }
+func negateAll(out, truths []int64) {
+	vector.Unpack(vector.AsPacked(truths).Affine(-1, 1), out, 0, nil)
+}
 
 // Not negates a boolean.
 func Not(out *vector.Vector, args []*vector.Vector) {

@@ -10,6 +10,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/joinmap/joinmap/internal/parallel"
+	"github.com/joinmap/joinmap/internal/simd"
 )
 
 // textIndex is a hash table of strings. Its references lead to records, so that one more cache miss both checks a key
@@ -102,26 +103,42 @@ type textProber struct {
 	cursor
 	runOf, firstOf [blockRows]uint16 // each row's run of equal texts, and each run's first row
 	found          [blockRows]uint32
+	addresses      [2 * blockRows]uintptr
 }
+
+// ahead is how many keys' cache misses are started before the work on those before them, which hides them.
+const ahead = 8
 
 func (p *textProber) lookUp(texts []string, slots []int64) {
 	runs := 0
 	for i, text := range texts {
 		if i == 0 || text != texts[i-1] {
-			p.words[runs], p.firstOf[runs] = xxh3.HashStringSeed(text, p.seed), uint16(i)
-			runs++
+			word := xxh3.HashStringSeed(text, p.seed)
+			p.words[runs], p.firstOf[runs], p.addresses[runs%ahead] = word, uint16(i), simd.Address(&p.table.entries[p.home(word)])
+			if runs++; runs%ahead == 0 {
+				simd.Prefetch(p.addresses[:ahead])
+			}
 		}
 		p.runOf[i] = uint16(runs - 1)
 	}
 	p.probe(&p.cursor, runs)
 	for run, ref := range p.refs[:runs] {
-		p.found[run] = noParent
+		var start uintptr
 		if ref != 0 {
-			p.found[run] = binary.LittleEndian.Uint32(p.record(ref))
+			start = simd.Address(unsafe.SliceData(p.record(ref)))
 		}
+		p.addresses[2*run], p.addresses[2*run+1] = start, start+recordTextAt+uintptr(len(texts[p.firstOf[run]]))-1
 	}
+	simd.Prefetch(p.addresses[:2*min(runs, 2*ahead)])
 	for run, ref := range p.refs[:runs] {
-		if text := texts[p.firstOf[run]]; ref != 0 && recordText(p.record(ref)) != text {
+		if run%ahead == 0 {
+			simd.Prefetch(p.addresses[2*min(runs, run+2*ahead) : 2*min(runs, run+3*ahead)])
+		}
+		if p.found[run] = noParent; ref == 0 {
+			continue
+		}
+		record, text := p.record(ref), texts[p.firstOf[run]]
+		if p.found[run] = binary.LittleEndian.Uint32(record); recordText(record) != text {
 			p.found[run] = p.findSlot(p.words[run], text)
 		}
 	}

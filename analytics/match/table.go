@@ -26,6 +26,12 @@ func newTable(ctx context.Context, rows, refBits int) (*table, error) {
 	return &table{entries, 1<<refBits - 1, rand.Uint64()}, err
 }
 
+// home returns the place at which the search for a word starts.
+func (t *table) home(word uint64) uint64 {
+	at, _ := bits.Mul64(word, uint64(len(t.entries)))
+	return at
+}
+
 func (t *table) next(at uint64) uint64 {
 	if at++; at == uint64(len(t.entries)) {
 		return 0
@@ -46,7 +52,7 @@ func newCursors() []cursor { return make([]cursor, parallel.Workers()) }
 func (t *table) fetch(c *cursor, n int) {
 	entries := t.entries
 	for i, word := range c.words[:n] {
-		at, _ := bits.Mul64(word, uint64(len(entries)))
+		at := t.home(word)
 		c.places[i], c.entries[i] = at, atomic.LoadUint64(&entries[at])
 	}
 }
@@ -99,7 +105,7 @@ func (t *table) probe(c *cursor, n int) {
 // find returns the reference with the word's tag that is accepted, or 0. It serves the rare key whose probe gave
 // another key with the same tag.
 func (t *table) find(word uint64, accept func(ref uint64) bool) uint64 {
-	for at, _ := bits.Mul64(word, uint64(len(t.entries))); t.entries[at] != 0; at = t.next(at) {
+	for at := t.home(word); t.entries[at] != 0; at = t.next(at) {
 		if entry := t.entries[at]; entry^word <= t.refMask && accept(entry&t.refMask) {
 			return entry & t.refMask
 		}

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/joinmap/joinmap/analytics/kernel"
@@ -73,4 +74,24 @@ func (n *Node) Conjuncts() []*Node {
 		return n.Inputs
 	}
 	return []*Node{n}
+}
+
+// NullSource returns the simplest node that is null or fails just where n does.
+func (n *Node) NullSource() *Node {
+	strict := n.Op == expr.OpAdd || n.Op == expr.OpSubtract || n.Op == expr.OpMultiply || n.Op == OpAffine || n.Op == expr.OpCast ||
+		n.Op == expr.OpDivide && n.Inputs[1].isValue() && n.Inputs[1].Value.Float != 0
+	if !strict || n.Fallible {
+		return n
+	}
+	var source *Node
+	for i, input := range n.Inputs {
+		if !input.Nullable || i > 0 && input == n.Inputs[0] {
+			continue
+		}
+		if source != nil {
+			return n
+		}
+		source = input.NullSource()
+	}
+	return cmp.Or(source, n)
 }

@@ -34,6 +34,7 @@ var (
 type Keys struct {
 	Words   [][]int64
 	Strings [][]string
+	Tags    []uint32 // or nil: one more column, which costs no cache miss to compare
 }
 
 // Table gives distinct keys the ids 0, 1, 2… in the order of their insertion. The zero Table is empty; all keys of a
@@ -53,6 +54,7 @@ type Table struct {
 type slot struct {
 	digest uint64 // the key itself if it is one word, else its hash
 	id     uint32 // plus one; 0 in a free slot
+	tag    uint32
 }
 
 // Len returns the number of keys.
@@ -61,6 +63,9 @@ func (t *Table) Len() int { return t.count }
 // Keys returns the keys with ids from from to to.
 func (t *Table) Keys(from, to int) Keys {
 	var part Keys
+	if len(t.keys.Tags) != 0 {
+		part.Tags = t.keys.Tags[from:to]
+	}
 	for _, column := range t.keys.Words {
 		part.Words = append(part.Words, column[from:to])
 	}
@@ -72,13 +77,13 @@ func (t *Table) Keys(from, to int) Keys {
 
 // Bytes estimates the memory that the table holds.
 func (t *Table) Bytes() int {
-	return 16*len(t.slots) + t.count*(8*len(t.keys.Words)+16*len(t.keys.Strings)) + t.textBytes
+	return 16*len(t.slots) + 4*len(t.keys.Tags) + t.count*(8*len(t.keys.Words)+16*len(t.keys.Strings)) + t.textBytes
 }
 
 // Insert adds the keys that are new, and sets ids to each key's id.
 func (t *Table) Insert(keys Keys, ids []uint32) {
 	if t.slots == nil {
-		t.keys = Keys{make([][]int64, len(keys.Words)), make([][]string, len(keys.Strings))}
+		t.keys = Keys{Words: make([][]int64, len(keys.Words)), Strings: make([][]string, len(keys.Strings))}
 	}
 	t.probe(keys, ids, true)
 }
@@ -95,7 +100,7 @@ func (t *Table) Find(keys Keys, ids []uint32) {
 }
 
 func (t *Table) probe(keys Keys, ids []uint32, insert bool) {
-	var buffer [batchKeys]uint64
+	var buffer, homes [batchKeys]uint64
 	oneWord := len(keys.Words) == 1 && len(keys.Strings) == 0
 	for start := 0; start < len(ids); start += batchKeys {
 		digests := buffer[:min(batchKeys, len(ids)-start)]
@@ -107,20 +112,26 @@ func (t *Table) probe(keys Keys, ids []uint32, insert bool) {
 		if insert {
 			t.reserve(t.count + len(digests))
 		}
-		t.prefetch(digests, oneWord)
-		slots, shift := t.slots, t.shift&63
+		slots, tags := t.slots, noTags[:]
+		if keys.Tags != nil {
+			tags = keys.Tags[start:]
+		}
 		for i, digest := range digests {
-			row, id := start+i, uint32(Missing)
-			for at := mix(digest) >> shift; ; at = (at + 1) & uint64(len(slots)-1) {
+			homes[i] = t.home(digest, tags[i])
+		}
+		t.prefetch(digests, homes[:len(digests)], oneWord)
+		for i, digest := range digests {
+			row, id, tag := start+i, uint32(Missing), tags[i]
+			for at := homes[i]; ; at = (at + 1) & uint64(len(slots)-1) {
 				s := &slots[at]
 				if s.id == 0 {
 					if insert {
 						id = t.add(&keys, row)
-						*s = slot{digest, id + 1}
+						*s = slot{digest, id + 1, tag}
 					}
 					break
 				}
-				if s.digest == digest && (oneWord || t.holds(s.id-1, &keys, row)) {
+				if s.digest == digest && s.tag == tag && (oneWord || t.holds(s.id-1, &keys, row)) {
 					id = s.id - 1
 					break
 				}
@@ -132,20 +143,16 @@ func (t *Table) probe(keys Keys, ids []uint32, insert bool) {
 
 // prefetch reads what each key will need: its slot, the key that it likely has, and that key's text. Each loop has no
 // branch on what it finds, so that its cache misses overlap.
-func (t *Table) prefetch(digests []uint64, oneWord bool) {
+func (t *Table) prefetch(digests, places []uint64, oneWord bool) {
 	if t.count <= cachedKeys {
 		return
 	}
 	var (
 		seen   uint64
-		places [batchKeys]uint64
 		likely [batchKeys]uint32
 	)
-	slots, shift := t.slots, t.shift&63
-	for i, digest := range digests {
-		places[i] = mix(digest) >> shift
-	}
-	for _, at := range places[:len(digests)] {
+	slots := t.slots
+	for _, at := range places {
 		seen |= slots[at].digest
 	}
 	if runtime.KeepAlive(seen); oneWord {
@@ -177,6 +184,13 @@ func (t *Table) prefetch(digests []uint64, oneWord bool) {
 		}
 	}
 	runtime.KeepAlive(seen)
+}
+
+var noTags [batchKeys]uint32
+
+// home returns the slot at which the search for a key starts.
+func (t *Table) home(digest uint64, tag uint32) uint64 {
+	return mix(digest+uint64(tag)*(wordSeed|1)) >> (t.shift & 63)
 }
 
 func mix(word uint64) uint64 {
@@ -224,6 +238,9 @@ func (t *Table) add(keys *Keys, row int) uint32 {
 		}
 		t.keys.Strings[c] = append(t.keys.Strings[c], text)
 	}
+	if keys.Tags != nil {
+		t.keys.Tags = append(t.keys.Tags, keys.Tags[row])
+	}
 	t.count++
 	return uint32(t.count - 1)
 }
@@ -241,12 +258,15 @@ func (t *Table) reserve(count int) {
 	t.slots, t.shift = vector.BorrowZeroed[slot](t.Arena, 1<<size), uint(64-size)
 	for _, s := range old {
 		if s.id != 0 {
-			at := mix(s.digest) >> t.shift
+			at := t.home(s.digest, s.tag)
 			for t.slots[at].id != 0 {
 				at = (at + 1) & uint64(len(t.slots)-1)
 			}
 			t.slots[at] = s
 		}
+	}
+	if len(t.keys.Tags) != 0 {
+		t.keys.Tags = append(vector.Borrow[uint32](t.Arena, len(t.slots)/2)[:0], t.keys.Tags...)
 	}
 	for c, column := range t.keys.Words {
 		t.keys.Words[c] = append(vector.Borrow[int64](t.Arena, len(t.slots)/2)[:0], column...)

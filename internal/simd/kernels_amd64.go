@@ -185,6 +185,9 @@ func orderWords(out *int64, in *float64, n int, nan uint64)
 func count(words *uint64, n int) int
 
 //go:noescape
+func prefetch(addresses *uintptr, n int)
+
+//go:noescape
 func mix(out *uint32, a *uint32, b *uint32, n int, radix uint64)
 
 //go:noescape

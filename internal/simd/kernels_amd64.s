@@ -5599,6 +5599,20 @@ loop:
 	MOVQ    CX, ret+16(FP)
 	RET
 
+// func prefetch(addresses *uintptr, n int)
+// Requires: MMX+
+TEXT ·prefetch(SB), NOSPLIT, $0-16
+	MOVQ addresses+0(FP), AX
+	MOVQ n+8(FP), DX
+
+loop:
+	MOVQ       (AX), CX
+	PREFETCHT0 (CX)
+	ADDQ       $0x00000008, AX
+	SUBQ       $0x00000001, DX
+	JG         loop
+	RET
+
 // func mix(out *uint32, a *uint32, b *uint32, n int, radix uint64)
 // Requires: AVX, AVX2
 TEXT ·mix(SB), NOSPLIT, $0-40

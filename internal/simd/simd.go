@@ -2,6 +2,10 @@
 // length, which is 0 where there is no AVX2. The caller's portable loop does the rest, and is the definition of both.
 package simd
 
+import (
+	"unsafe"
+)
+
 //go:generate go run ./gen -out kernels_amd64.s -stubs kernels_amd64.go -pkg simd
 
 // Enabled says whether the kernels run. Tests turn it off, to compare them with the portable loops.
@@ -32,3 +36,6 @@ const (
 	MultiplyDoubles
 	DivideDoubles
 )
+
+// Address returns an address for Prefetch.
+func Address[T any](at *T) uintptr { return uintptr(unsafe.Pointer(at)) }

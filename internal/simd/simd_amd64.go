@@ -256,3 +256,10 @@ func Count(words []uint64) (total, n int) {
 	}
 	return total, n
 }
+
+// Prefetch starts to bring memory into the cache, and does not wait for it. The addresses need not be valid.
+func Prefetch(addresses []uintptr) {
+	if len(addresses) != 0 {
+		prefetch(&addresses[0], len(addresses))
+	}
+}

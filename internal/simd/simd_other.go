@@ -41,3 +41,5 @@ func OrderWords([]int64, []float64) int { return 0 }
 func Apply[T int64 | float64](_ Op, _, _, _ []T) int { return 0 }
 
 func Count([]uint64) (total, n int) { return 0, 0 }
+
+func Prefetch([]uintptr) {}

@@ -44,13 +44,14 @@ func (c *ColumnWriter) Encode(v *vector.Vector) (*Encoded, error) {
 // EncodeMap encodes one segment of a data map. The slots must not change until it is written.
 func (c *ColumnWriter) EncodeMap(slots []uint32) *Encoded {
 	chunk := &Chunk{Rows: len(slots), Encoding: EncodingPacked, Width: 4, Scale: 1, Sorted: slices.IsSorted(slots)}
-	least, greatest := slots[0], slots[len(slots)-1]
-	if !chunk.Sorted {
-		for _, slot := range slots {
-			least, greatest = min(least, slot), max(greatest, slot)
-		}
+	chunk.Min, chunk.Max = int64(slots[0]), int64(slots[len(slots)-1])
+	var values [1024]int64
+	for from := 0; from < len(slots) && !chunk.Sorted; from += len(values) {
+		part := values[:min(len(values), len(slots)-from)]
+		vector.Unpack(vector.AsPacked(slots), part, from, nil)
+		least, greatest := vector.Bounds(part)
+		chunk.Min, chunk.Max = min(chunk.Min, least), max(chunk.Max, greatest)
 	}
-	chunk.Min, chunk.Max = int64(least), int64(greatest)
 	return &Encoded{column: c, data: Data{Chunk: chunk, Values: vector.View[byte](slots)}}
 }
 

@@ -11,7 +11,7 @@ import (
 )
 
 // syncAheadBytes is how much is written before it is synced in the background, so that the disk works beside the build.
-const syncAheadBytes = 64 << 20
+const syncAheadBytes = 16 << 20
 
 // Writer writes the files of one change. It is safe for concurrent use, but for Sync and Discard, which come last.
 type Writer struct {

@@ -94,6 +94,13 @@ func (v *Vector) Gather(from *Vector, positions []uint32) {
 	}
 }
 
+// Picked returns a new slice of the values at positions.
+func Picked[T any](values []T, positions []uint32) []T {
+	out := make([]T, len(positions))
+	gather(out, values, positions)
+	return out
+}
+
 func gather[T any](out, from []T, positions []uint32) {
 	out = out[:len(positions)]
 	for i, at := range positions {

@@ -1,6 +1,8 @@
 package vector
 
 import (
+	"unsafe"
+
 	"github.com/joinmap/joinmap/internal/simd"
 )
 
@@ -20,6 +22,11 @@ type Integer interface{ int64 | uint32 }
 func NewPacked(arena *Arena, n int, least, greatest, scale int64) Packed {
 	width := WidthFor(uint64(greatest-least) / uint64(scale))
 	return Packed{View[byte](Borrow[uint64](arena, n*width/8+1))[:n*width], width, least, scale}
+}
+
+// AsPacked returns a view of values.
+func AsPacked[T Integer](values []T) Packed {
+	return Packed{Bytes: View[byte](values), Width: int(unsafe.Sizeof(T(0))), Scale: 1}
 }
 
 // Affine returns the same memory, read as value*factor + offset.

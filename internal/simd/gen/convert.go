@@ -155,3 +155,13 @@ func pack(inWidth, outWidth int) {
 	}, out, in)
 	finish()
 }
+
+func prefetch() {
+	begin("prefetch", "func(addresses *uintptr, n int)")
+	addresses, at := open("addresses", 8), GP64()
+	loop(1, func() {
+		MOVQ(addresses.at(0), at)
+		PREFETCHT0(Mem{Base: at})
+	}, addresses)
+	RET()
+}

@@ -53,6 +53,7 @@ func main() {
 	spreadZeros()
 	orderWords()
 	count()
+	prefetch()
 	mix()
 	bounds()
 	sequence()
