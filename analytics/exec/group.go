@@ -104,7 +104,7 @@ func (g *grouping) compute() {
 func (g *grouping) stateBytes() int { return 8*g.layout.WordStride + 16*g.layout.TextStride }
 
 func (g *grouping) newPartial() *partial {
-	p := &partial{states: g.layout, table: hashtable.Table{Arena: &g.arena}, feeds: make([]feedState, len(g.feeds))}
+	p := &partial{states: g.layout, table: g.keying.newTable(&g.arena), feeds: make([]feedState, len(g.feeds))}
 	if g.grow(p, g.direct.size); g.home != g.origin {
 		p.seen = g.newBitmap(g.direct.size + 1)
 	}

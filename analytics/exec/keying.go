@@ -3,6 +3,7 @@ package exec
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/joinmap/joinmap/analytics/kernel"
 	"github.com/joinmap/joinmap/analytics/plan"
@@ -119,6 +120,12 @@ func (k keying) combine(p *program) coding {
 	return all
 }
 
+// newTable returns a hash table for the keys. Computed strings are copied, as a few could keep many others alive.
+func (k keying) newTable(arena *vector.Arena) hashtable.Table {
+	computed := func(key checked) bool { return key.node.Layout == vector.Strings && key.node.Stored == nil }
+	return hashtable.Table{Arena: arena, SharesStrings: !slices.ContainsFunc(k.loose, computed)}
+}
+
 // addColumns adds the block's keys to columns, with the codes packed into as few words as hold them.
 func (k keying) addColumns(columns *kernel.KeyColumns, f *frame) {
 	codings := k.codings
@@ -171,7 +178,7 @@ func (p *program) store(c coding) codeTable {
 // number gives every slot of the origin the number of its distinct key.
 func (p *program) number(k keying) codeTable {
 	var (
-		distinct = hashtable.Table{Arena: &p.arena}
+		distinct = k.newTable(&p.arena)
 		columns  kernel.KeyColumns
 		held     int
 		ids      = make([]uint32, p.origin.Rows+1)

@@ -61,7 +61,9 @@ func (o *onceEach) bit(group, code uint32) uint { return uint(group+1)*uint(o.wi
 
 func (o *onceEach) add(g *grouping, firsts *firstRows, f *frame, groups []uint32) {
 	if o.direct.op == nil {
-		firsts.table.Arena = &g.arena
+		if firsts.ids == nil {
+			firsts.table = o.keying.newTable(&g.arena)
+		}
 		o.addHashed(firsts, f, groups)
 	} else {
 		if firsts.seen == nil {

@@ -21,7 +21,7 @@ const (
 	minSlots    = 16
 	maxLeapBits = 24
 	// maxCopiedBytes is how much text a table that may share its strings copies all the same, to have it close together.
-	maxCopiedBytes = 64 << 20
+	maxCopiedBytes = 1 << 20
 )
 
 // The seeds are random, so that no input is slow in every process. Ids do not depend on them.
@@ -40,8 +40,8 @@ type Keys struct {
 // Table gives distinct keys the ids 0, 1, 2… in the order of their insertion. The zero Table is empty; all keys of a
 // Table have the same columns. Find may run concurrently, but not beside Insert.
 type Table struct {
-	// Arena, if not nil, lends the table its memory, and says that the keys' strings stay valid for as long.
-	Arena *vector.Arena
+	Arena         *vector.Arena // lends the table its memory, unless it is nil
+	SharesStrings bool          // the keys' strings outlive the table anyway, and need no copy
 
 	slots     []slot
 	shift     uint
@@ -233,7 +233,7 @@ func (t *Table) add(keys *Keys, row int) uint32 {
 	}
 	for c, column := range keys.Strings {
 		text := column[row]
-		if t.textBytes += len(text); t.Arena == nil || t.textBytes < maxCopiedBytes {
+		if t.textBytes += len(text); !t.SharesStrings || t.textBytes < maxCopiedBytes {
 			text = t.slab.Clone(text)
 		}
 		t.keys.Strings[c] = append(t.keys.Strings[c], text)
