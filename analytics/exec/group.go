@@ -56,27 +56,32 @@ func (r *run) newGrouping(fact *expr.Fact) *grouping {
 	return g
 }
 
-// compute runs the scan, once all aggregates are added.
-func (g *grouping) compute() {
+// chooseIndex settles how rows find their groups, and the layout of a group's state.
+func (g *grouping) chooseIndex() {
 	keys := plan.Keys(g.keys...)
-	g.keying = g.program.keying(keys)
-	for _, key := range g.keys {
-		if key.Fallible {
-			g.fallible = append(g.fallible, g.checked(key))
-		}
-	}
-	g.home = g.origin
+	g.keying, g.home = g.program.keying(keys), g.origin
 	if len(keys) == 1 && keys[0].Node == nil && !slices.ContainsFunc(g.keys, func(n *plan.Node) bool { return !n.Hop.Behind(keys[0].Hop) }) {
 		g.home = keys[0].Hop
 	}
 	g.placeTallies()
 	size, dense := g.keying.size()
 	bytes := size * g.stateBytes()
-	if dense && (size == 1 || (size <= max(g.demand, minDirectGroups) || bytes <= stateBytesPerRow*g.demand) && g.affords(g.Workers*bytes)) {
+	pays := size <= max(g.demand, minDirectGroups) || bytes <= stateBytesPerRow*g.demand
+	if dense && (size == 1 || pays && g.affords(g.Workers*bytes)) {
 		g.direct, g.allowHoles = g.keying.combine(g.program), true
 	} else if g.home != g.origin {
 		g.home = g.origin
 		g.placeTallies()
+	}
+}
+
+// compute runs the scan, once all aggregates are added.
+func (g *grouping) compute() {
+	g.chooseIndex()
+	for _, key := range g.keys {
+		if key.Fallible {
+			g.fallible = append(g.fallible, g.checked(key))
+		}
 	}
 	for _, feed := range g.feeds {
 		feed.compile(g)

@@ -140,6 +140,7 @@ func (p *program) eachRun(visit func(f *frame)) {
 	p.eachPart(p.origin.Rows, func(worker, from, to int) {
 		f := crew.frame(worker)
 		for ; from < to; from += size {
+			p.stopIfCanceled()
 			f.setRun(from, min(size, to-from))
 			visit(f)
 		}

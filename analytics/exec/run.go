@@ -93,10 +93,14 @@ func (r *run) eachPart(n int, do func(worker, from, to int)) {
 // eachBlock cuts the numbers from from to to into blocks, and runs those here.
 func (r *run) eachBlock(from, to int, do func(from, to int)) {
 	for ; from < to; from += r.BlockRows {
-		if r.ctx.Err() != nil {
-			parallel.Check(context.Cause(r.ctx))
-		}
+		r.stopIfCanceled()
 		do(from, min(to, from+r.BlockRows))
+	}
+}
+
+func (r *run) stopIfCanceled() {
+	if r.ctx.Err() != nil {
+		parallel.Check(context.Cause(r.ctx))
 	}
 }
 

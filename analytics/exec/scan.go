@@ -112,6 +112,7 @@ func (s *scan) leavesHoles(passing, n int) bool { return s.allowHoles && 3*passi
 
 // emitBlock narrows the frame's block by each step, with room for its slots in scratch, and emits what is left.
 func (s *scan) emitBlock(f *frame, scratch []uint32, emit func(*frame)) {
+	s.stopIfCanceled()
 	for i, step := range s.steps {
 		switch kept := f.test(step.values(f, nil)); {
 		case kept == 0:
