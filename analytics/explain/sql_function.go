@@ -14,6 +14,7 @@ var templates = map[string]string{
 	"like":       `({0} LIKE {1} ESCAPE E'\\')`,
 	"ilike":      `(lower({0}) LIKE lower({1}) ESCAPE E'\\')`,
 	"length":     "CAST(length({0}) AS BIGINT)",
+	"ascii":      "CAST(ascii({0}) AS BIGINT)",
 	"strpos":     "CAST(strpos({0}, {1}) AS BIGINT)",
 	"btrim":      "trim(BOTH {1} FROM {0})",
 	"ends_with":  "(right({0}, length({1})) = {1})",
@@ -25,6 +26,11 @@ var templates = map[string]string{
 	"add_days":   "({0} + {1})",
 	"second":     "(CAST(extract(microseconds FROM {0}) AS DOUBLE PRECISION) / 1000000)",
 	"epoch":      "CAST(extract(epoch FROM {0}) AS DOUBLE PRECISION)",
+	// DuckDB has no initcap. A letter is what has two cases.
+	"initcap": `coalesce((SELECT string_agg(CASE WHEN lower("before#") <> upper("before#") OR ascii("before#") BETWEEN 48 AND 57` +
+		` THEN lower("letter#") ELSE upper("letter#") END, '' ORDER BY "at#") FROM (SELECT "at#",` +
+		` substr({0}, CAST("at#" AS INTEGER), 1) AS "letter#", substr(' ' || {0}, CAST("at#" AS INTEGER), 1) AS "before#"` +
+		` FROM generate_series(1, length({0})) AS "places#"("at#")) AS "letters#"), left({0}, 0))`,
 }
 
 func (w *writer) function(e *expr.Expr) string {

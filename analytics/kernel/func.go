@@ -34,7 +34,7 @@ func CanFail(e *expr.Expr) bool {
 		return castCanFail(first.Type, e.Type)
 	}
 	switch e.Function {
-	case "||", "concat_ws", "repeat", "power", "sqrt", "exp", "ln", "log10", "log", "make_date", "add_days", "add_interval":
+	case "||", "concat_ws", "repeat", "translate", "chr", "power", "sqrt", "exp", "ln", "log10", "log", "make_date", "add_days", "add_interval":
 		return true
 	case "like", "ilike":
 		return last.Op != expr.OpConstant || !new(likePattern).compile(last.Value.String)

@@ -11,8 +11,8 @@ import (
 	"github.com/joinmap/joinmap/internal/vector"
 )
 
-// maxProbeBytes bounds what is tried in full at each place of a text: the characters to trim, and a stretch of a like
-// pattern that holds _. It keeps the time for one value linear.
+// maxProbeBytes bounds what is tried in full at each place of a text: the characters to trim or translate, and a
+// stretch of a like pattern that holds _. It keeps the time for one value linear.
 const maxProbeBytes = 1024
 
 func trimKernel(trim func(text, characters string) string) Kernel {
@@ -28,6 +28,8 @@ func textFunction(name string, arguments int) Kernel {
 	switch name {
 	case "length":
 		return total(runeCount)
+	case "ascii":
+		return total(firstCodePoint)
 	case "btrim":
 		return trimKernel(strings.Trim)
 	case "ltrim":
@@ -107,6 +109,13 @@ func lastRunes(text string, n int64) int {
 		}
 	}
 	return at
+}
+
+func firstCodePoint(text string) int64 {
+	for _, r := range text {
+		return int64(r)
+	}
+	return 0
 }
 
 func leftOf(text string, n int64) string {

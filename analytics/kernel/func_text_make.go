@@ -29,6 +29,12 @@ func (m *textMaker) function(name string) Kernel {
 		return total(func(text string) string { return m.changedCase(text, unicode.LowerCase) })
 	case "upper":
 		return total(func(text string) string { return m.changedCase(text, unicode.UpperCase) })
+	case "initcap":
+		return total(m.initcap)
+	case "translate":
+		return partial3(m.translate)
+	case "chr":
+		return partial(m.character)
 	case "reverse":
 		return total(m.reverse)
 	case "repeat":
@@ -90,6 +96,41 @@ func (m *textMaker) changedCase(text string, to int) string {
 		return text
 	}
 	return m.keep(m.buffer)
+}
+
+func (m *textMaker) initcap(text string) string {
+	made, to := m.buffer[:0], unicode.UpperCase
+	for _, r := range text {
+		if made, to = utf8.AppendRune(made, unicode.To(to, r)), unicode.UpperCase; unicode.IsLetter(r) || unicode.IsDigit(r) {
+			to = unicode.LowerCase
+		}
+	}
+	return m.keep(made)
+}
+
+func (m *textMaker) translate(text, from, to string) (string, vector.Mark) {
+	if len(from) > maxProbeBytes {
+		return "", vector.Invalid
+	}
+	made := m.buffer[:0]
+	for _, r := range text {
+		if at := strings.IndexRune(from, r); at < 0 {
+			made = utf8.AppendRune(made, r)
+		} else {
+			made = append(made, leftOf(to[skipRunes(to, runeCount(from[:at])):], 1)...)
+		}
+	}
+	if len(made) > max(maxMadeBytes, len(text)) {
+		return "", vector.Overflow
+	}
+	return m.keep(made), 0
+}
+
+func (m *textMaker) character(code int64) (string, vector.Mark) {
+	if code <= 0 || code > unicode.MaxRune || !utf8.ValidRune(rune(code)) {
+		return "", vector.Invalid
+	}
+	return m.keep(utf8.AppendRune(m.buffer[:0], rune(code))), 0
 }
 
 func (m *textMaker) reverse(text string) string {

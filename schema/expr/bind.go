@@ -65,6 +65,8 @@ type operand struct {
 	untyped  bool // a string or null literal, which takes the type of what it meets
 	list     []literal
 	interval *interval
+	// isDifference marks the interval between two timestamps, whose whole 24 hours count as days.
+	isDifference bool
 }
 
 // BindFormula binds a formula of table. If that holds an aggregate it is a measure, and e is nil.

@@ -28,6 +28,9 @@ func (b *binder) arithmetic(operator string, left, right operand) operand {
 		if left.Type.Kind == schema.Unknown && !left.untyped || right.Type.Kind == schema.Unknown && !right.untyped {
 			return b.made(null(schema.Type{}))
 		}
+		if !left.Type.IsTime() && !right.Type.IsTime() {
+			left, right = b.timeIfSpelled(left), b.timeIfSpelled(right)
+		}
 		if left.Type.IsTime() || right.Type.IsTime() {
 			return b.timeArithmetic(operator, left, right)
 		}
@@ -106,7 +109,15 @@ func (b *binder) timeArithmetic(operator string, left, right operand) operand {
 	if t.Kind == schema.Date {
 		return b.made(elapsed)
 	}
-	return operand{interval: &interval{integer(0), integer(0), elapsed}}
+	return operand{interval: &interval{integer(0), integer(0), elapsed}, isDifference: true}
+}
+
+// timeIfSpelled types a string literal that spells a time, since JSON has no other way to give a date.
+func (b *binder) timeIfSpelled(o operand) operand {
+	if o.untyped && looksLikeTime(o.Value.String) {
+		return b.asTime(o)
+	}
+	return o
 }
 
 func looksLikeTime(text string) bool {

@@ -14,7 +14,7 @@ var operatorFunctions = []string{"like", "ilike", "||", "add_days", "elapsed", "
 
 // rewrittenFunctions become other operations.
 var rewrittenFunctions = []string{
-	"coalesce", "nullif", "concat", "date", "date_part", "to_char", "pi", "per_row", "descendant_of", "ancestor_at",
+	"coalesce", "nullif", "concat", "date", "date_part", "to_char", "to_date", "pi", "per_row", "descendant_of", "ancestor_at",
 }
 
 func (b *binder) call(n *node) *Expr {
@@ -103,6 +103,9 @@ func (b *binder) callOn(name string, args []operand) *Expr {
 	case "to_char":
 		b.arity(name, len(args), 2, 2)
 		return b.toChar(args[0], args[1])
+	case "to_date":
+		b.arity(name, len(args), 2, 2)
+		return b.toDate(args[0], args[1])
 	case "pi":
 		b.arity(name, len(args), 0, 0)
 		return literal{doubleType, schema.Value{Float: math.Pi}}.expr()
@@ -211,8 +214,11 @@ func (b *binder) unit(o operand, units []string) string {
 }
 
 func (b *binder) extract(field string, from operand) *Expr {
-	if from.interval != nil && field == "epoch" {
+	switch {
+	case from.interval != nil && field == "epoch":
 		return b.epoch(from.interval)
+	case from.interval != nil && from.isDifference:
+		return b.differenceField(field, from.interval[micros])
 	}
 	return b.scalar(field, []operand{b.single(from)})
 }

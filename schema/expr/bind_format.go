@@ -4,6 +4,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/joinmap/joinmap/schema"
 )
 
 const (
@@ -113,4 +115,30 @@ func styledNames(names, code string, width int, padded bool) string {
 	default:
 		return joined
 	}
+}
+
+// dateFields lists the fields of to_date, in the order of make_date's arguments.
+var dateFields = []string{"YYYY", "MM", "DD"}
+
+// toDate writes PostgreSQL's to_date, for a constant format of fixed-width numbers, in terms of other functions.
+func (b *binder) toDate(value, format operand) *Expr {
+	text, layout := b.as(value, schema.String), strings.ToUpper(b.constantText(format))
+	parts, others := make([]*Expr, len(dateFields)), layout
+	for i, field := range dateFields {
+		before, after, found := strings.Cut(layout, field)
+		if !found {
+			parts[i] = integer(1)
+			continue
+		}
+		args := []*Expr{text, integer(int64(utf8.RuneCountInString(before) + 1))}
+		if after != "" { // the last field takes the rest, so that no digit is dropped
+			args = append(args, integer(int64(len(field))))
+		}
+		parts[i], others = b.cast(b.function("substring", stringType, args...), integerType), strings.Replace(others, field, "-", 1)
+	}
+	// Casts ignore spaces, so a space between fields would let a field of one digit shift the others unnoticed.
+	if !strings.Contains(layout, dateFields[0]) || strings.ContainsFunc(others, func(r rune) bool { return !unicode.IsPunct(r) }) {
+		b.fail(format.at, "the format takes only punctuation, YYYY and perhaps MM and DD, once each, as in 'DD/MM/YYYY'")
+	}
+	return b.function("make_date", dateType, parts...)
 }

@@ -143,6 +143,27 @@ func (b *binder) epoch(span *interval) *Expr {
 	return b.arithmetic("/", b.made(length), b.made(integer(schema.MicrosPerSecond))).Expr
 }
 
+// differenceField returns one field of the microseconds between two timestamps, read as days and a clock.
+func (b *binder) differenceField(field string, elapsed *Expr) *Expr {
+	below := func(size int64) *Expr { return b.function("mod", integerType, elapsed, integer(size)) }
+	over := func(x *Expr, size int64) *Expr { return b.arithmetic("/", b.made(x), b.made(integer(size))).Expr }
+	whole := func(x *Expr, size int64) *Expr {
+		return b.cast(over(b.operate(OpSubtract, integerType, x, below(size)), size), integerType)
+	}
+	switch field {
+	case "day":
+		return whole(elapsed, schema.MicrosPerDay)
+	case "hour":
+		return whole(below(schema.MicrosPerDay), microsPerHour)
+	case "minute":
+		return whole(below(microsPerHour), microsPerMinute)
+	case "second":
+		return over(below(microsPerMinute), schema.MicrosPerSecond)
+	}
+	b.fail(b.at, "the difference of two timestamps has only the fields day, hour, minute, second and epoch")
+	return nil
+}
+
 // intervalArithmetic binds an operator of which at least one side is an interval.
 func (b *binder) intervalArithmetic(operator string, left, right operand) operand {
 	if right.interval == nil && operator != "-" {

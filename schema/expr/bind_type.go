@@ -6,8 +6,12 @@ import (
 	"github.com/joinmap/joinmap/schema"
 )
 
-// integerDigits is the precision of a decimal that holds every integer.
-const integerDigits = 19
+const (
+	// integerDigits is the precision of a decimal that holds every integer.
+	integerDigits = 19
+	// bareScale is the scale of a double or a string cast to a decimal with no digits given. A double has 15 sure digits.
+	bareScale = 15
+)
 
 // wholeDigits returns how many digits an exact number may have before its point.
 func wholeDigits(e *Expr) int {
@@ -134,10 +138,9 @@ func (b *binder) explicitCast(o operand, to schema.Type) *Expr {
 		if o.untyped {
 			o = b.meet(o, integerType)
 		}
-		if !o.Type.IsExact() && o.Type.Kind != schema.Unknown {
-			b.fail(b.at, "a cast of %s to a decimal needs its digits, as in decimal(18,2); round needs no cast", described(o.Type))
+		if to = schema.DecimalType(schema.MaxPrecision, bareScale); o.Type.IsExact() || o.Type.Kind == schema.Unknown {
+			to = decimalType(wholeDigits(o.Expr), o.Type.Scale)
 		}
-		to = decimalType(wholeDigits(o.Expr), o.Type.Scale)
 	}
 	from := o.Type.Kind
 	switch {
@@ -149,7 +152,11 @@ func (b *binder) explicitCast(o operand, to schema.Type) *Expr {
 	if from == schema.String && o.isKnown() {
 		return b.parse(o.Value.String, to, o.at).expr()
 	}
-	return b.cast(o.Expr, to)
+	cast := b.cast(o.Expr, to)
+	if cast != o.Expr {
+		cast.Text = "" // so that bind gives it the cast's own text, and not its argument's
+	}
+	return cast
 }
 
 // cast converts e, at once if it is a literal that loses nothing.

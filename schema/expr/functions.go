@@ -36,6 +36,10 @@ var Functions = map[string]Signature{
 	"concat_ws":   {Params: []Param{ParamString, ParamString}, Variadic: true, Result: schema.String}, // skips nulls after the first
 	"lower":       takes(schema.String, ParamString),
 	"upper":       takes(schema.String, ParamString),
+	"initcap":     takes(schema.String, ParamString),
+	"translate":   takes(schema.String, ParamString, ParamString, ParamString),
+	"ascii":       takes(schema.Integer, ParamString),
+	"chr":         takes(schema.String, ParamInteger),
 	"reverse":     takes(schema.String, ParamString),
 	"length":      takes(schema.Integer, ParamString),
 	"btrim":       takes(schema.String, ParamString, ParamString),

@@ -114,8 +114,15 @@ func (p *parser) castTo(value *node, at int) *node {
 	}
 	target := p.typeName()
 	n := p.node(nodeCast, "", at, value)
-	n.target = target
-	return n
+	if n.target = target; target.Kind != schema.String || !p.accept("(") {
+		return n
+	}
+	if p.token.kind != tokenNumber {
+		p.unexpected("a length")
+	}
+	length := p.primary()
+	p.expect(")")
+	return p.node(nodeCall, "left", at, n, length)
 }
 
 func (p *parser) typeName() schema.Type {
@@ -195,7 +202,12 @@ func (p *parser) call() *node {
 		n.distinct = p.accept("distinct")
 		n.args = p.list(nil)
 	}
-	p.expect(")")
+	if p.expect(")"); name.key == "percentile_cont" {
+		p.expect("within", "group", "(", "order", "by")
+		n.text, n.args = "quantile", append([]*node{p.expression(levelOr)}, n.args...)
+		p.accept("asc")
+		p.expect(")")
+	}
 	if p.accept("filter") {
 		p.expect("(", "where")
 		n.filter = p.expression(levelOr)
