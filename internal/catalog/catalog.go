@@ -12,11 +12,6 @@ import (
 	"sync/atomic"
 
 	"github.com/gofrs/flock"
-	"github.com/golang-migrate/migrate/v4"
-	"github.com/golang-migrate/migrate/v4/database/sqlite"
-	"github.com/golang-migrate/migrate/v4/source/iofs"
-
-	"github.com/joinmap/joinmap/migrations"
 )
 
 // sqliteOptions make readers independent of the writer, and a commit survive the loss of power.
@@ -66,29 +61,6 @@ func (c *Catalog) prepare(ctx context.Context, path string) error {
 	version, err := c.Read(ctx, func(*sql.Tx) error { return nil })
 	c.version.Store(version)
 	return err
-}
-
-func (c *Catalog) migrate() error {
-	files, err := iofs.New(migrations.Files, ".")
-	if err != nil {
-		return err
-	}
-	driver, err := sqlite.WithInstance(c.db, &sqlite.Config{})
-	if err != nil {
-		return err
-	}
-	migrator, err := migrate.NewWithInstance("iofs", files, "sqlite", driver)
-	if err != nil {
-		return err
-	}
-	switch err := migrator.Up(); {
-	case errors.Is(err, migrate.ErrNoChange):
-		return nil
-	case errors.Is(err, os.ErrNotExist):
-		return fmt.Errorf("a newer release of joinmap wrote this catalog; use that release: %w", err)
-	default:
-		return err
-	}
 }
 
 // Close closes the catalog, and lets another server open it.

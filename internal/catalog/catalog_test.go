@@ -79,3 +79,27 @@ func TestANewerCatalogIsRefused(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAnInterruptedMigrationRunsAgain(t *testing.T) {
+	for _, obstacle := range []string{"jobs", "tokens"} { // stops the first migration midway, or the second
+		path := filepath.Join(t.TempDir(), "catalog.db")
+		run := func(statement string) {
+			db, err := sql.Open("sqlite", path)
+			if err != nil {
+				t.Fatal(err)
+			}
+			_, err = db.ExecContext(t.Context(), statement)
+			if err := errors.Join(err, db.Close()); err != nil {
+				t.Fatal(err)
+			}
+		}
+		run("CREATE TABLE " + obstacle + " (x TEXT)")
+		if _, err := Open(t.Context(), path); err == nil {
+			t.Fatalf("the table %s stopped no migration", obstacle)
+		}
+		run("DROP TABLE " + obstacle)
+		if _, err := NewAccess(mustOpen(t, path)).Directory(t.Context()); err != nil {
+			t.Error(err)
+		}
+	}
+}
