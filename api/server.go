@@ -99,7 +99,8 @@ func Open(ctx context.Context, config Config) (_ *Server, err error) {
 	}
 	s.loader, err = loader.Open(ctx, loader.Config{
 		Catalog: s.catalog, Blobs: blobs, Store: s.files, Engine: h.engine, Logger: s.logger,
-		SpoolDir: filepath.Join(config.DataDir, "uploads"), SourceDirs: config.SourceDirs, SegmentRows: config.SegmentRows,
+		WatermarkFile: filepath.Join(config.DataDir, "store.version"),
+		SpoolDir:      filepath.Join(config.DataDir, "uploads"), SourceDirs: config.SourceDirs, SegmentRows: config.SegmentRows,
 	})
 	if err != nil {
 		return nil, err

@@ -58,7 +58,8 @@ func (s *site) open() {
 	s.Loader, err = Open(s.t.Context(), Config{
 		Catalog: db, Blobs: s.blobs, Store: files, Engine: analytics.NewEngine(files, analytics.Options{}),
 		SpoolDir: filepath.Join(s.dir, "spool"), SourceDirs: []string{filepath.Join(s.dir, "sources")},
-		SegmentRows: testSegmentRows, Logger: slog.New(slog.DiscardHandler),
+		WatermarkFile: filepath.Join(s.dir, "store.version"),
+		SegmentRows:   testSegmentRows, Logger: slog.New(slog.DiscardHandler),
 	})
 	s.check(err)
 }

@@ -22,6 +22,8 @@ type Config struct {
 	Blobs   blob.Store   // holds nothing but Store's files
 	Store   *store.Store // on Blobs
 	Engine  *analytics.Engine
+	// WatermarkFile holds the last version that was published to Blobs.
+	WatermarkFile string
 	// SpoolDir holds uploads until they are loaded. It is created if need be.
 	SpoolDir    string
 	SourceDirs  []string
@@ -58,6 +60,9 @@ func Open(ctx context.Context, config Config) (*Loader, error) {
 		if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 			return nil, fmt.Errorf("source folder %s is not a folder that this server can read", dir)
 		}
+	}
+	if err := l.refuseOlderCatalog(config.Catalog.Version()); err != nil {
+		return nil, err
 	}
 	state, err := l.restore(ctx)
 	if err != nil {

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/joinmap/joinmap/internal/blob"
+	"github.com/joinmap/joinmap/internal/catalog"
 	"github.com/joinmap/joinmap/schema"
 )
 
@@ -231,6 +232,29 @@ func TestAStartSweepsUpAfterACrash(t *testing.T) {
 	s.open()
 	s.checkFiles()
 	s.holds("t.id", "1")
+}
+
+func TestAnOlderCatalogDeletesNothing(t *testing.T) {
+	s := newSite(t)
+	s.must(putRows("t", "id", "1"))
+	s.close()
+	backup, err := os.ReadFile(filepath.Join(s.dir, "catalog.db"))
+	s.check(err)
+	s.open()
+	s.must(putRows("later", "id", "2"))
+	s.close()
+
+	path := filepath.Join(s.dir, "restored.db")
+	s.check(os.WriteFile(path, backup, 0o600))
+	config := s.config
+	config.Catalog, err = catalog.Open(t.Context(), path)
+	s.check(err)
+	if _, err := Open(t.Context(), config); err == nil || !strings.Contains(err.Error(), "version 2, but the stored files are of version 3") {
+		t.Errorf("got %v", err)
+	}
+	s.check(config.Catalog.Close())
+	s.open()
+	s.holds("later.id", "2")
 }
 
 func TestAClosedLoaderTakesNoChanges(t *testing.T) {

@@ -37,6 +37,7 @@ func (l *Loader) publish(b *build) (*State, error) {
 	if err != nil {
 		return nil, err // a failed commit may yet have reached the disk, so the next start decides about the files
 	}
+	l.markPublished(version)
 	state := b.stateAfter(current, version)
 	l.versions.advance(state, garbage)
 	for _, id := range union(b.usedUploads) {
