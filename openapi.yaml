@@ -1061,6 +1061,12 @@ components:
         columns: {type: array, items: {$ref: "#/components/schemas/ResultColumn"}}
         loaded_at: {type: string, format: date-time}
         last_error: {type: string, description: "Why the last load failed, if it did."}
+        warnings:
+          description: Rows of the last load that may not be data, such as totals.
+          type: array
+          items: {type: string}
+          x-omitempty: false
+          x-omitzero: true
     ResultColumn:
       description: A column with its type.
       type: object

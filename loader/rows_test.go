@@ -169,3 +169,30 @@ func TestSourcesStayInTheirFolder(t *testing.T) {
 		s.refuses(dropping(from(path)), invalid)
 	}
 }
+
+func TestAWideTextFileGetsShorterSegments(t *testing.T) {
+	s := newSite(t)
+	s.config.SegmentRows = 1 << 18
+	header, row := "id"+strings.Repeat(",c", 999), strings.Repeat(",1", 999)
+	s.must(putRows("narrow", "id", "2"), putRows("wide", header, "1"+row), putJoin("wide.n", on("narrow", "id", "id")),
+		appendRows("wide", header, "2"+row))
+	s.restart()
+	if wide, narrow := s.at("wide").manifest.SegmentRows, s.at("narrow").manifest.SegmentRows; wide != 1<<15 || narrow != 1<<18 {
+		t.Errorf("segments have %d and %d rows", wide, narrow)
+	}
+	s.holds("wide.id", "1 2")
+	s.holds("wide.n>", "0 1")
+}
+
+func TestWarningsLastUntilTheNextLoad(t *testing.T) {
+	s := newSite(t)
+	s.must(putRows("t", "name,n", "a,1", "Total,1"), putFormula("t.twice", "2 * n"))
+	s.restart()
+	if warnings := s.at("t").Status().Warnings; len(warnings) != 1 || !strings.Contains(warnings[0], "line 3") {
+		t.Errorf("the warnings are %q", warnings)
+	}
+	s.must(putRows("t", "name,n", "a,1"))
+	if warnings := s.at("t").Status().Warnings; warnings != nil {
+		t.Errorf("the warnings are %q", warnings)
+	}
+}

@@ -14,6 +14,7 @@ type tableFacts struct {
 	Manifest  string    `json:"manifest"`
 	LoadedAt  time.Time `json:"loaded_at,omitzero"`
 	LastError string    `json:"last_error,omitempty"`
+	Warnings  []string  `json:"warnings,omitempty"`
 }
 
 // formulaFacts is the same for a formula.
@@ -25,7 +26,7 @@ type formulaFacts struct {
 
 // Status returns the table's row count and its columns, among them formulas but no measures.
 func (t *Table) Status() *schema.TableStatus {
-	status := &schema.TableStatus{Rows: t.manifest.Rows, Columns: []schema.ResultColumn{}}
+	status := &schema.TableStatus{Rows: t.manifest.Rows, Columns: []schema.ResultColumn{}, Warnings: t.derived.Warnings}
 	for _, column := range t.node.Columns {
 		if column.Role != graph.Measure {
 			status.Columns = append(status.Columns, schema.ResultColumn{Name: column.Name, Type: column.Type.String()})

@@ -21,6 +21,9 @@ func (s *step) buildTable(table *Table) (err error) {
 		manifest *store.Manifest
 		aliasOf  *graph.Table
 	)
+	if table.Definition.IsDerived() {
+		table.derived.Warnings = nil
+	}
 	switch {
 	case table.Definition.AliasOf != nil:
 		if aliasOf, err = s.findTable(s.ref, *table.Definition.AliasOf); err == nil {
@@ -89,14 +92,22 @@ func (s *step) ownRows(table, old *Table) (*store.Manifest, error) {
 	if isAppend {
 		rows = s.newRows(old.manifest)
 	}
-	added, err := source.Read(s.ctx, source.Request{
+	var warnings []string
+	request := source.Request{
 		Files: files, Table: &table.Definition, Previous: previousColumns(table, old, declared), Append: isAppend,
 		SegmentRows: rows.before.SegmentRows, FirstRow: rows.before.Rows, Progress: s.progress,
-	}, rows)
+		Warn: func(message string) { warnings = append(warnings, message) },
+	}
+	if request.FirstRow == 0 {
+		rows.before = new(*rows.before) // a published manifest never changes
+		request.Shorten = func(segmentRows int) { rows.before.SegmentRows = segmentRows }
+	}
+	added, err := source.Read(s.ctx, request, rows)
 	if err != nil {
 		return nil, err
 	}
 	table.markLoaded()
+	table.derived.Warnings = warnings
 	return rows.finish(added)
 }
 

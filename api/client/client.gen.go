@@ -401,6 +401,9 @@ type TableStatus struct {
 	LastError *string    `json:"last_error,omitempty"`
 	LoadedAt  *time.Time `json:"loaded_at,omitempty"`
 	Rows      int        `json:"rows"`
+
+	// Warnings Rows of the last load that may not be data, such as totals.
+	Warnings []string `json:"warnings,omitzero"`
 }
 
 // Token A bearer token.

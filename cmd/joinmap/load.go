@@ -86,6 +86,9 @@ func (l *loadCommand) upload(cmd *cobra.Command, schemaName, tableName string) e
 	if table == nil || table.Status == nil {
 		return fmt.Errorf("%s did not answer with a table; check --url", l.url)
 	}
+	for _, warning := range table.Status.Warnings {
+		fmt.Fprintln(cmd.ErrOrStderr(), "warning:", printable(warning, ""))
+	}
 	_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s.%s has %d rows and %d columns\n", schemaName, tableName, table.Status.Rows, len(table.Status.Columns))
 	return err
 }

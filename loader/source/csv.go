@@ -16,6 +16,8 @@ const (
 	// A window has chunksPerWorker chunks for each worker, up to maxWindowBytes, which bounds memory.
 	chunksPerWorker = 16
 	maxWindowBytes  = 32 << 20
+	// maxSegmentCells bounds the two segments that are in memory, at 8 bytes a cell. 128 columns fit the usual length.
+	maxSegmentCells = 1 << 25
 )
 
 // csvLoad reads text files. It guesses types from the first rows, then converts all rows while it checks the guess.
@@ -64,6 +66,7 @@ func readCSV(ctx context.Context, j *job) (int, error) {
 			return 0, err
 		}
 	}
+	l.warnOfOddRows()
 	return l.out.rows, l.out.finish(ctx)
 }
 
@@ -85,6 +88,10 @@ func (l *csvLoad) open(ctx context.Context) (err error) {
 	}
 	for _, target := range l.targets {
 		l.columns = append(l.columns, textColumn{Column: target.Column, format: &l.text})
+	}
+	for l.Shorten != nil && l.SegmentRows > maxSegmentCells/len(l.targets) {
+		l.SegmentRows /= 2
+		l.Shorten(l.SegmentRows)
 	}
 	l.replan()
 	return nil
@@ -155,6 +162,7 @@ func (l *csvLoad) scan(ctx context.Context, index, size int, more func() bool) e
 		case err != nil:
 			return err
 		case used > 0 || w.atEnd:
+			s.file.findTotals(text[:used], w.offset)
 			if w.advance(used); !more() || w.atEnd {
 				return nil
 			}

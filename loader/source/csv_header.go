@@ -20,6 +20,8 @@ type csvFile struct {
 	delimiter byte
 	fields    []field
 	rowsStart int64 // the offset in the text after the header
+	// The rows that may not be data, or nil.
+	units, totals *oddRow
 }
 
 // where names the line that holds an offset. Counting lines only now keeps that off the fast path.
@@ -72,7 +74,7 @@ func (j *job) openCSV(file File, w *window) (*csvFile, error) {
 	layout := j.text.findLayout(text)
 	f.delimiter, f.rowsStart = layout.delimiter, w.offset
 	names, err := f.fieldNames(layout, j.listed, w.atEnd)
-	f.fields = nameFields(names)
+	f.fields, f.units = nameFields(names), f.findUnits(layout, w.offset)
 	return f, err
 }
 

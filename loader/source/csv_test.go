@@ -110,3 +110,21 @@ func TestLongFiles(t *testing.T) {
 	endless := "a,b\n1,\"" + strings.Repeat("y", maxRecordBytes+10)
 	check(t, load(Request{Files: writeFiles(t, "csv", endless)}, usual), "! bad_row: a.csv, line 2…longer than 64 MiB")
 }
+
+func TestUnitsAndTotalsAreLoadedWithAWarning(t *testing.T) {
+	for text, want := range map[string]string{
+		"id,w\n,kg\n1,2\n2,3\n":                       `a.csv, line 2: "kg" makes column "w" text`,
+		"id;w\r\n1;2\r\n2;3\r\n\"Total:\";5\r\n;\r\n": `a.csv, line 4: the last row, "Total", was`,
+		"id,w\nTotal,2\nShell,3\nTotal SA,4\n":        "",
+		"id,w\nx,NA\ny,2\nz,3\n":                      "",
+	} {
+		for _, tuning := range []tuning{usual, tiny} {
+			var got string
+			request := Request{Files: writeFiles(t, "csv", text), SegmentRows: 64, Warn: func(message string) { got += message }}
+			rows, err := read(t.Context(), request, new(textSink), tuning)
+			if err != nil || rows != 3 || !strings.HasPrefix(got, want) || want == "" && got != "" {
+				t.Errorf("%q gave %d rows and the warning %q: %v", text, rows, got, err)
+			}
+		}
+	}
+}

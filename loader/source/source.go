@@ -44,6 +44,11 @@ type Request struct {
 	Append bool
 	// Rows are numbered from FirstRow, and batches are cut at multiples of SegmentRows.
 	SegmentRows, FirstRow int
+	// Shorten, if not nil, lets a format that holds whole segments in memory make them shorter for a wide table. It is
+	// told their length before the sink starts. FirstRow must be 0.
+	Shorten func(segmentRows int)
+	// Warn, if not nil, is told of a row that was loaded but may not be data.
+	Warn func(message string)
 	// Progress, if not nil, is called by one goroutine at a time. It goes back to 0 when the load starts again.
 	Progress func(doneBytes, totalBytes int64)
 }
