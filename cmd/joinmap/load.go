@@ -5,12 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/joinmap/joinmap/api/client"
+	"github.com/joinmap/joinmap/loader/source"
 )
 
 const fileContentType = "application/octet-stream"
@@ -44,7 +43,7 @@ func newLoadCommand() *cobra.Command {
 	flags := cmd.Flags()
 	l.addFlags(flags)
 	flags.StringVarP(&l.file, "file", "f", "", "the `file` to upload (- for standard input)")
-	flags.StringVar(&l.format, "format", "", "csv or parquet (default parquet for a .parquet file, else csv)")
+	flags.StringVar(&l.format, "format", "", "csv or parquet (default by the file's extension, else csv)")
 	flags.BoolVar(&l.appends, "append", false, "add the file's rows to the table's")
 	return cmd
 }
@@ -63,11 +62,8 @@ func (l *loadCommand) upload(cmd *cobra.Command, schemaName, tableName string) e
 		defer file.Close()
 		body = file
 	}
-	format := "csv"
-	if strings.EqualFold(filepath.Ext(l.file), ".parquet") {
-		format = "parquet"
-	}
-	format = cmp.Or(l.format, format)
+	byExtension, _ := source.FormatOf(l.file) // empty if it is unknown
+	format := cmp.Or(l.format, byExtension, "csv")
 
 	var table *client.Table
 	if l.appends {

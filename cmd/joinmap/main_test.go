@@ -112,6 +112,17 @@ Oslo                        7
 			t.Errorf("%v: got %v and\n%s\nwant\n%s", c.args, err, got, c.want)
 		}
 	}
+	exported := filepath.Join(t.TempDir(), "towns.PQ")
+	parquet, err := run(t, "", "query", "geo", "--from", "towns", "name", "--format", "parquet")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(exported, []byte(parquet), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if got, err := run(t, "", "load", "geo", "copy", "--file", exported); err != nil || got != "geo.copy has 3 rows and 1 columns\n" {
+		t.Errorf("loading %s gave %q: %v", exported, got, err)
+	}
 	for want, args := range map[string][]string{
 		"invalid: ":         {"query", "geo", "--from", "towns", "wombat"},
 		"unauthorized: ":    {"query", "geo", "name", "--token", "wrong"},
