@@ -42,11 +42,18 @@ func (g *grouping) addAggregate(a *expr.Aggregate, sparse bool) aggregate {
 	case expr.Sum:
 		result = read(g.sum(fd, arg, n))
 	case expr.Avg:
-		sum, count := read(g.sum(fd, arg, &plan.Node{})), read(g.count(fd))
-		n.Fallible = arg.Layout == vector.Wides
+		sum, count := g.sum(fd, arg, &plan.Node{}), read(g.count(fd))
 		result = func(out, scratch *vector.Vector, groups []uint32) {
-			sum(scratch, nil, groups)
-			toDoubles(out, scratch, arg.Type.Scale)
+			switch states := sum.in(g.merged.states); sum.Accumulator {
+			case kernel.WideSum:
+				kernel.WideSumsAsDoubles(out, states, groups, arg.Type.Scale)
+			case kernel.NarrowSum:
+				sum.Result(scratch, states, groups)
+				out.Reset(vector.Floats, len(groups))
+				schema.DecimalsToDoubles(out.Floats, scratch.Ints, arg.Type.Scale)
+			default:
+				sum.Result(out, states, groups)
+			}
 			count(scratch, nil, groups)
 			for i, count := range scratch.Ints {
 				out.Floats[i] /= float64(count)
@@ -112,18 +119,6 @@ func (g *grouping) sum(fd *feed, arg, n *plan.Node) *tally {
 	}
 	n.Layout, n.Fallible = vector.Wides, arg.Layout == vector.Wides
 	return g.tally(fd, kernel.WideSum, arg)
-}
-
-func toDoubles(out, sums *vector.Vector, scale int) {
-	out.Reset(vector.Floats, sums.Len())
-	out.AddMarks(sums.Marks)
-	if sums.Widen(); sums.Layout == vector.Floats {
-		copy(out.Floats, sums.Floats)
-		return
-	}
-	for i, sum := range sums.Wides {
-		out.Floats[i] = schema.DecimalToDouble(sum, scale)
-	}
 }
 
 func quantiles(out *vector.Vector, samples sampleGroups, groups []uint32, fraction float64) {

@@ -74,7 +74,7 @@ func regrouped(groups int, inner, alias string) selection {
 
 func (s *statement) pass(q *expr.Query, p *pass) string {
 	table := s.scan(p.fact.Table)
-	w := table.writer(p.fact.Table, q.Zone)
+	w := table.writer(q.Zone)
 	rows := selection{where: w.optional(p.fact.Where), groupBy: len(p.fact.Groups)}
 	for i, group := range p.fact.Groups {
 		rows.columns = append(rows.columns, unwrapped(w.value(group))+" AS "+groupName(i))

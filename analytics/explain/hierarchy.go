@@ -21,7 +21,7 @@ func (s *statement) nodes(table *graph.Table, own *expr.Expr) string {
 		parent := node.follow(graph.Path{table.SelfJoin()})
 		columns := []string{node.row() + ` AS "row"`, call("NULLIF", parent.row(), node.row()) + ` AS "parent"`}
 		if own != nil {
-			columns = append(columns, node.writer(table, time.UTC).value(own)+` AS "value"`)
+			columns = append(columns, node.writer(time.UTC).value(own)+` AS "value"`)
 		}
 		return selection{columns: columns, from: node.clause()}.String()
 	})

@@ -61,7 +61,7 @@ func conditions(join *graph.Join, ofChild, ofParent func(*graph.Column) string) 
 func (r *relation) filter(join *graph.Join) string {
 	e, err := expr.BindFilters(join.Parent, join.Filters)
 	r.err = cmp.Or(r.err, err)
-	return r.writer(join.Parent, time.UTC).optional(e)
+	return r.writer(time.UTC).optional(e)
 }
 
 // pairs defines a join's data map: each child "row" that has a parent, and that "parent".

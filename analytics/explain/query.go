@@ -12,7 +12,7 @@ func (s *statement) query(q *expr.Query) string {
 	}
 	fact := q.Facts[0]
 	table := s.scan(fact.Table)
-	w := table.writer(fact.Table, q.Zone)
+	w := table.writer(q.Zone)
 	answer := w.answer(q)
 	answer.where = w.optional(fact.Where)
 	answer.orderBy = append(answer.orderBy, table.row())

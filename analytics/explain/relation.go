@@ -137,16 +137,16 @@ func (r *relation) formula(column *graph.Column) string {
 		r.err = cmp.Or(r.err, err)
 		return ""
 	}
-	return when(r.found, r.writer(column.Table, time.UTC).value(e))
+	return when(r.found, r.writer(time.UTC).value(e))
 }
 
 // writer returns the writer of expressions whose names start at table, which the relation's rows are those of.
-func (r *relation) writer(table *graph.Table, zone *time.Location) *writer {
+func (r *relation) writer(zone *time.Location) *writer {
 	return &writer{r.statement, zone.String(), func(e *expr.Expr) string {
 		end := r.follow(e.Path)
 		if e.Op == expr.OpColumn {
 			return end.column(e.Column)
 		}
-		return end.attach(r.descent(e.Path.End(table), e)) + `."value"`
+		return end.attach(r.descent(e.Tree, e)) + `."value"`
 	}}
 }

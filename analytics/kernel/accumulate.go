@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"math/big"
 	"math/bits"
 	"slices"
 
@@ -103,6 +104,21 @@ var WideSum = &Accumulator{Words: 3,
 			}
 		}
 	},
+}
+
+// WideSumsAsDoubles gives each group's WideSum of values of a scale, also where that has too many digits for a decimal.
+func WideSumsAsDoubles(out *vector.Vector, s States, groups []uint32, scale int) {
+	out.Reset(vector.Floats, len(groups))
+	for i, group := range groups {
+		words := s.Words[s.at(group):]
+		low := schema.Int128{Lo: uint64(words[0]), Hi: words[1]}
+		if carries := words[2] - words[1]>>63; carries == 0 {
+			out.Floats[i] = schema.DecimalToDouble(low, scale)
+		} else {
+			sum := new(big.Int).Lsh(big.NewInt(carries), 128)
+			out.Floats[i], _ = new(big.Rat).SetFrac(sum.Add(sum, low.Big()), schema.Pow10(scale).Big()).Float64()
+		}
+	}
 }
 
 func add192(sum []int64, low, middle, high int64) {

@@ -190,8 +190,8 @@ func (p *Planner) column(hop *Hop, column *graph.Column) *Node {
 }
 
 func (p *Planner) hierarchy(hop *Hop, e *expr.Expr) *Node {
-	h := &Hierarchy{Root: p.Root(hop.Table), Parents: p.dataMap(hop.Table.SelfJoin())}
-	h.Inner, h.Level = p.Plan(h.Root, e.Inner), p.column(h.Root, hop.Table.Column(graph.LevelColumn))
+	h := &Hierarchy{Root: p.Root(e.Tree), Parents: p.dataMap(e.Tree.SelfJoin())}
+	h.Inner, h.Level = p.Plan(h.Root, e.Inner), p.column(h.Root, e.Tree.Column(graph.LevelColumn))
 	n := &Node{Expr: *e, Hop: hop, Hierarchy: h, Hi: 1, Nullable: !hop.Total, Fallible: h.Inner.Fallible}
 	if e.Op == expr.OpAncestorAt {
 		n.Layout, n.Lo, n.Hi, n.Nullable = h.Inner.Layout, h.Inner.Lo, h.Inner.Hi, true

@@ -21,7 +21,7 @@ func (w *Writer) writeFile(chunks []*Encoded) error {
 	for i, chunk := range chunks {
 		defer chunk.arena.Release()
 		d := &chunk.data
-		d.File, d.Field, d.CRC, d.Chunk.Fingerprint = name, i, d.checksum(), chunk.Fingerprint
+		d.File, d.Field, d.CRC, d.Fingerprint = name, i, d.checksum(), chunk.Fingerprint
 		buffers := []*memory.Buffer{sink.locate(d.Validity, &d.Chunk.Validity), sink.locate(d.Values, &d.Chunk.Values)}
 		if d.Encoding == EncodingPlain {
 			buffers = append(buffers, sink.locate(d.Text, &d.Chunk.Text))

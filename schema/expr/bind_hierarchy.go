@@ -20,7 +20,7 @@ func (b *binder) hierarchy(n *node) *Expr {
 	}
 	b.use(ref.path)
 	if n.text == "descendant_of" {
-		return b.build(&Expr{Op: OpDescendantOf, Type: booleanType, Path: ref.path, Inner: b.in(b.made(column), second)})
+		return b.build(&Expr{Op: OpDescendantOf, Type: booleanType, Path: ref.path, Tree: ref.table, Inner: b.in(b.made(column), second)})
 	}
 	level := b.as(b.single(second), schema.Integer)
 	switch {
@@ -29,7 +29,7 @@ func (b *binder) hierarchy(n *node) *Expr {
 	case !level.isKnown() || level.int64() < 0 || level.int64() > math.MaxInt32:
 		b.fail(second.at, "the level must be a constant integer; a root has level 0")
 	}
-	return b.build(&Expr{Op: OpAncestorAt, Type: column.Type, Path: ref.path, Inner: column, Index: int(level.int64())})
+	return b.build(&Expr{Op: OpAncestorAt, Type: column.Type, Path: ref.path, Tree: ref.table, Inner: column, Index: int(level.int64())})
 }
 
 // readsRows finds what an output's name may bring into an expression.
@@ -54,8 +54,6 @@ func (b *binder) hierarchyColumn(call *node) reference {
 		b.fail(first.from, "the first argument of %s must be a column, not a measure", call.text)
 	case self == nil:
 		b.fail(first.from, "%s needs a hierarchy, but %s has no join to itself", call.text, ref.table)
-	case ref.path.End(b.facts[b.fact].Table) != ref.table:
-		b.fail(call.at, "a measure that uses the hierarchy of %s cannot be read through an alias", ref.table)
 	}
 	b.require(self)
 	if level := ref.table.Column(graph.LevelColumn); level != nil {

@@ -46,7 +46,7 @@ const (
 
 	OpCall // Function, a scalar function that package kernel implements
 
-	// The hierarchy functions follow the self-join of the table at the end of Path, and are null where Path finds no
+	// The hierarchy functions follow the self-join of Tree from the end of Path, and are null where Path finds no
 	// row. Their Inner starts at that table, not at the query's.
 	OpDescendantOf // the condition Inner is true for the row or an ancestor; false otherwise
 	OpAncestorAt   // Inner on the row or ancestor whose level is Index; null if there is none
@@ -64,6 +64,7 @@ type Expr struct {
 	Function string
 	InUTC    bool // an OpCast or OpCall of a measure, which ignores the query's zone
 	Inner    *Expr
+	Tree     *graph.Table // the table with the self-join: that at the end of Path or, for an alias, perhaps its original
 	Index    int
 	Text     string // as the user wrote it, for messages; may be empty
 

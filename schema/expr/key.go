@@ -36,7 +36,7 @@ func (e *Expr) appendKey(key []byte) []byte {
 	case OpColumn:
 		return appendNameKey(appendPathKey(key, e.Path), e.Column.Table, e.Column.Name)
 	case OpDescendantOf, OpAncestorAt:
-		return e.Inner.appendKey(binary.AppendVarint(appendPathKey(key, e.Path), int64(e.Index)))
+		return e.Inner.appendKey(binary.AppendVarint(appendTextKey(appendPathKey(key, e.Path), e.Tree.Key()), int64(e.Index)))
 	case OpCall:
 		key = appendTextKey(key, e.Function)
 	case OpIn:

@@ -42,7 +42,8 @@ func maskRange(width int) {
 		ops[2](least, v, v)
 		return v
 	}
-	if width == 8 {
+	switch width {
+	case 8:
 		maskLoop(in, 4, func(i int, bits GPVirtual) {
 			v := widened(in.at(i), 8, 8)
 			VPSUBQ(lo, v, v)
@@ -50,9 +51,9 @@ func maskRange(width int) {
 			VMOVMSKPD(v, bits.As32())
 			XORQ(U8(0b1111), bits)
 		})
-	} else if width == 4 {
+	case 4:
 		maskLoop(in, 8, func(i int, bits GPVirtual) { VMOVMSKPS(within(i), bits.As32()) })
-	} else {
+	default:
 		maskLoop(in, 32, func(i int, bits GPVirtual) {
 			v := within(i)
 			if width == 2 {
