@@ -39,6 +39,9 @@ func TestTuningNeverChangesAnAnswer(t *testing.T) {
 			`"select":["sparse","order.customer.score > 0","count(*) as n","max(price)","count(distinct qty)"],"having":"n > 2"`,
 			`"select":["id","price","order.customer.region"],"order_by":["price desc"],"limit":20`,
 			`"select":["note","product.brand"],"order_by":["product.brand desc","note"],"offset":100,"limit":9000`,
+			`"select":["id"],"order_by":["mode desc","order.customer.region","price desc","order.day"],"limit":50`,
+			`"select":["case when qty < 9 then 'a' when price > 5000 then 'b' when qty > 40 then 'a' end","max(mode)","avg(order.day + 3 - date '1971-01-01')"]`,
+			`"select":["min(qty)","max(price)","sum(cast(qty as double))"]`,
 			`"select":["id","upper(mode)"],"offset":50,"limit":30`,
 		} {
 			query := `"from":"lines","where":"` + where + `",` + shape

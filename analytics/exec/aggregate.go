@@ -101,7 +101,8 @@ func (g *grouping) feedKey(a *expr.Aggregate, arg *plan.Node) feedKey {
 			}
 		}
 	}
-	if a.Distinct && repeatsMatter {
+	// Strings are dear to compare, and codes cheap to tell apart.
+	if a.Distinct && repeatsMatter || !repeatsMatter && arg.Stored != nil && arg.Stored.Coded {
 		key.perValue = arg
 	}
 	return key

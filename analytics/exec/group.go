@@ -58,7 +58,7 @@ func (r *run) newGrouping(fact *expr.Fact) *grouping {
 
 // chooseIndex settles how rows find their groups, and the layout of a group's state.
 func (g *grouping) chooseIndex() {
-	keys := plan.Keys(g.keys...)
+	keys := g.planner.Keys(g.keys...)
 	g.keying, g.home = g.program.keying(keys), g.origin
 	if len(keys) == 1 && keys[0].Node == nil && !slices.ContainsFunc(g.keys, func(n *plan.Node) bool { return !n.Hop.Behind(keys[0].Hop) }) {
 		g.home = keys[0].Hop

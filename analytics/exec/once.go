@@ -38,7 +38,7 @@ type firstRows struct {
 func (g *grouping) newOnceEach(fd *feed) *onceEach {
 	var keys []plan.Key
 	if fd.perValue != nil {
-		keys = plan.Keys(fd.perValue)
+		keys = g.planner.Keys(fd.perValue)
 	}
 	if fd.perGrain {
 		keys = append(keys, plan.Key{Hop: fd.grain})
@@ -64,17 +64,17 @@ func (o *onceEach) add(g *grouping, firsts *firstRows, f *frame, groups []uint32
 		if firsts.ids == nil {
 			firsts.table = o.keying.newTable(&g.arena)
 		}
-		o.addHashed(firsts, f, groups)
+		o.addHashed(g.run, firsts, f, groups)
 	} else {
 		if firsts.seen == nil {
 			firsts.seen = g.newBitmap((g.direct.size + 1) * o.width)
 		}
-		o.addDirect(firsts, groups, f.indexes(o.direct.op), f.slots)
+		o.addDirect(g.run, firsts, groups, f.indexes(o.direct.op), f.slots)
 	}
 	g.recharge(&firsts.held, firsts.table.Bytes()+12*cap(firsts.slots))
 }
 
-func (o *onceEach) addDirect(firsts *firstRows, groups, codes []uint32, slotsOf func() []uint32) {
+func (o *onceEach) addDirect(r *run, firsts *firstRows, groups, codes []uint32, slotsOf func() []uint32) {
 	seen := firsts.seen
 	if !o.listed {
 		for i, group := range groups {
@@ -82,26 +82,33 @@ func (o *onceEach) addDirect(firsts *firstRows, groups, codes []uint32, slotsOf 
 		}
 		return
 	}
-	slots, n := slotsOf(), len(firsts.slots)
-	keptGroups, keptSlots, keptCodes := extend(firsts.groups, len(groups)), extend(firsts.slots, len(groups)), extend(firsts.codes, len(groups))
+	fresh, n, width := vector.Sized(firsts.ids, len(groups)+1), 0, uint(o.width)
 	for i, group := range groups {
-		bit := o.bit(group, codes[i])
-		keptGroups[n], keptSlots[n], keptCodes[n] = group, slots[i], codes[i]
-		n += int(^seen[bit/64]>>(bit%64)) & int(min(group+1, 1))
-		seen.Add(bit)
+		bit := uint(group+1)*width + uint(codes[i])
+		word := seen[bit/64]
+		fresh[n], seen[bit/64] = uint32(i), word|1<<(bit%64)
+		n += int(^word>>(bit%64)) & int(min(group+1, 1))
 	}
-	firsts.groups, firsts.slots, firsts.codes = keptGroups[:n], keptSlots[:n], keptCodes[:n]
+	if firsts.ids = fresh; n == 0 {
+		return
+	}
+	add := func(list, values []uint32) []uint32 {
+		list = r.extend(list, n)
+		vector.Unpack(vector.AsPacked(values), list[len(list)-n:], 0, fresh[:n])
+		return list
+	}
+	firsts.groups, firsts.slots, firsts.codes = add(firsts.groups, groups), add(firsts.slots, slotsOf()), add(firsts.codes, codes)
 }
 
-// extend returns list with n more arbitrary elements. It doubles, where append would grow a large list by a quarter.
-func extend[T any](list []T, n int) []T {
+// extend returns list with n more arbitrary elements.
+func (r *run) extend(list []uint32, n int) []uint32 {
 	if len(list)+n > cap(list) {
-		list = slices.Grow(list, len(list)+n)
+		list = append(vector.Borrow[uint32](&r.arena, 2*(len(list)+n))[:0], list...)
 	}
 	return list[:len(list)+n]
 }
 
-func (o *onceEach) addHashed(firsts *firstRows, f *frame, groups []uint32) {
+func (o *onceEach) addHashed(r *run, firsts *firstRows, f *frame, groups []uint32) {
 	firsts.columns.Reset()
 	firsts.columns.Tags = groups
 	o.keying.addColumns(&firsts.columns, f)
@@ -117,13 +124,13 @@ func (o *onceEach) addHashed(firsts *firstRows, f *frame, groups []uint32) {
 		keys, slots = firsts.columns.Pick(positions), vector.Picked(slots, positions)
 	}
 	firsts.table.Insert(keys, firsts.ids[:len(slots)])
-	firsts.listNew(firsts.ids[:len(slots)], keys.Tags, slots)
+	firsts.listNew(r, firsts.ids[:len(slots)], keys.Tags, slots)
 }
 
 // listNew lists the rows whose pair has the next id.
-func (firsts *firstRows) listNew(ids, groups, slots []uint32) {
+func (firsts *firstRows) listNew(r *run, ids, groups, slots []uint32) {
 	n := len(firsts.slots)
-	keptGroups, keptSlots := extend(firsts.groups, len(ids)), extend(firsts.slots, len(ids))
+	keptGroups, keptSlots := r.extend(firsts.groups, len(ids)), r.extend(firsts.slots, len(ids))
 	for i, id := range ids {
 		if keptGroups[n], keptSlots[n] = groups[i], slots[i]; int(id) == n {
 			n++
@@ -140,9 +147,9 @@ func (o *onceEach) merge(g *grouping, into, from *firstRows, targets []uint32, l
 			renumber(from.table.Keys(0, len(ids)).Tags, targets)
 		}
 		g.absorb(&into.table, from.table.Keys, ids, last)
-		into.listNew(ids, from.groups, from.slots)
+		into.listNew(g.run, ids, from.groups, from.slots)
 	case o.listed:
-		o.addDirect(into, from.groups, from.codes, func() []uint32 { return from.slots })
+		o.addDirect(g.run, into, from.groups, from.codes, func() []uint32 { return from.slots })
 	default:
 		into.seen.Union(from.seen)
 	}

@@ -60,6 +60,7 @@ func (rows *Rows) prepare(q *expr.Query) {
 	case from == to:
 		rows.produce = func(func([]uint32)) {}
 	case len(order) != 0:
+		order = r.packOrder(hop, order)
 		slots := r.sorted(hop, r.candidates(hop, conditions, order[0], to), order, from, to)
 		rows.count, rows.produce = len(slots), func(take func([]uint32)) { take(slots) }
 	default:

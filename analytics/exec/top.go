@@ -28,7 +28,7 @@ func (r *run) candidates(hop *plan.Hop, conditions []*plan.Node, key ordering, k
 		var all []uint32
 		r.inOrder(hop, conditions, math.MaxInt, func(slots []uint32) {
 			r.charge(8 * len(slots))
-			all = extend(all, len(slots))
+			all = r.extend(all, len(slots))
 			copy(all[len(all)-len(slots):], slots)
 		})
 		return all

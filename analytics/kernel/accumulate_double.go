@@ -50,6 +50,15 @@ func floatResults[T any](result func(*T) float64) func(*vector.Vector, States, [
 var DoubleSum = &Accumulator{Words: 2,
 	Add: func(s States, groups []uint32, values *vector.Vector) {
 		floats := vector.View[float64](s.Words)
+		if s.allInOneGroup(groups) { // the sum stays in registers
+			sum := *stateOf[doubled](s.Words[s.at(0):])
+			for _, value := range values.Floats {
+				next := exactSum(sum.hi, value)
+				sum = doubled{next.hi, sum.lo + next.lo}
+			}
+			*stateOf[doubled](s.Words[s.at(0):]) = sum
+			return
+		}
 		for i, value := range values.Floats[:len(groups)] {
 			state := floats[s.at(groups[i]):][:2]
 			sum := exactSum(state[0], value)

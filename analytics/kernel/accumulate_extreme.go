@@ -39,8 +39,15 @@ func extremeWord(layout vector.Layout, flip uint64) *Accumulator {
 				defer arena.Release()
 				ints = orderedInts(vector.Borrow[int64](&arena, len(groups)), values.Floats)
 			}
-			for i, value := range ints {
-				raiseWord(s.Word(groups[i]), uint64(value)^signBit^flip)
+			if s.allInOneGroup(groups) {
+				least, greatest := vector.Bounds(ints)
+				ints, groups = []int64{least, greatest}, []uint32{0, 0}
+			}
+			words, stride := vector.View[uint64](s.Words), s.WordStride
+			for i, value := range ints[:len(groups)] {
+				if word, best := uint64(value)^signBit^flip, &words[int(groups[i]+1)*stride]; word > *best {
+					*best = word
+				}
 			}
 		},
 		Merge: eachPair(func(into, from []int64) { raiseWord(&into[0], uint64(from[0])) }),

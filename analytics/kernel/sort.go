@@ -206,3 +206,17 @@ func (s *Sorter) hasMore(word uint64, depth int) bool {
 	}
 	return depth == 0 && word == NullWord
 }
+
+// MixRanks appends a digit to each of out: a code below count, in its order or the reverse, with 0, a null, last.
+func MixRanks(out []int64, codes []uint32, count uint32, descending bool) {
+	out = out[:len(codes)]
+	if descending {
+		for i, code := range codes {
+			out[i] = out[i]*int64(count) + int64(count-1-code)
+		}
+		return
+	}
+	for i, code := range codes {
+		out[i] = out[i]*int64(count) + int64(min(code-1, count-1))
+	}
+}

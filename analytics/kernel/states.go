@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"bytes"
 	"math"
 
 	"github.com/joinmap/joinmap/internal/simd"
@@ -40,6 +41,11 @@ func (s States) From(word, text int) States {
 }
 
 func (s *States) at(group uint32) int { return int(group+1) * s.WordStride }
+
+// allInOneGroup reports whether there is one group, and all rows count in it.
+func (s *States) allInOneGroup(groups []uint32) bool {
+	return len(s.Words) <= 2*s.WordStride && bytes.IndexByte(vector.View[byte](groups), math.MaxUint8) < 0
+}
 
 // Word returns a group's first word.
 func (s *States) Word(group uint32) *int64 { return &s.Words[s.at(group)] }

@@ -3,6 +3,7 @@ package plan
 import (
 	"slices"
 
+	"github.com/joinmap/joinmap/schema"
 	"github.com/joinmap/joinmap/schema/expr"
 	"github.com/joinmap/joinmap/schema/graph"
 )
@@ -15,12 +16,13 @@ type Key struct {
 
 // Keys returns the cheapest keys that tell rows apart exactly as the nodes do. A unique column stands for its row, and
 // what a key determines is left out.
-func Keys(nodes ...*Node) []Key {
+func (p *Planner) Keys(nodes ...*Node) []Key {
 	var (
 		keys    []Key
 		settled []*Hop // for each key, the hop whose row it determines, or nil
 	)
 	for _, n := range nodes {
+		n = p.numberedCase(n)
 		key, hop := Key{n, n.Hop}, n.determines()
 		if hop != nil && (hop == n.Hop || hop.hasNoOrphans() && (n.Codes() == 0 || hop.Rows < n.Codes())) {
 			key = Key{Hop: hop}
@@ -38,6 +40,27 @@ func Keys(nodes ...*Node) []Key {
 		}
 	}
 	return keys
+}
+
+// numberedCase replaces the results of a case by numbers, if they are all constant strings, as when it names buckets.
+func (p *Planner) numberedCase(n *Node) *Node {
+	if n.Op != expr.OpCase || n.Type.Kind != schema.String {
+		return n
+	}
+	integer, inputs, numbers := schema.Type{Kind: schema.Integer}, slices.Clone(n.Inputs), map[*Node]int64{}
+	for i, input := range inputs {
+		if i%2 == 0 && i != len(inputs)-1 {
+			continue
+		}
+		if input.Op != expr.OpConstant {
+			return n
+		}
+		if _, known := numbers[input]; !known {
+			numbers[input] = int64(len(numbers))
+		}
+		inputs[i] = p.constant(integer, schema.IntValue(numbers[input]))
+	}
+	return p.choice(expr.Expr{Op: expr.OpCase, Type: integer}, inputs)
 }
 
 // determines returns the hop whose row follows from the node's value: its own for a unique column, or the parent of a

@@ -130,6 +130,12 @@ func (p *Planner) function(e expr.Expr, inputs []*Node) *Node {
 			return n
 		}
 	}
+	if op, shifts := timeArithmetic[e.Function]; shifts {
+		lo, hi, fits := resultBounds(op, e.Type, inputs[0], inputs[1])
+		if fits && (e.Type != dateType || lo >= -schema.MaxDays && hi <= schema.MaxDays) {
+			return p.arithmetic(expr.Expr{Op: op, Type: e.Type, Text: e.Text}, inputs[0], inputs[1])
+		}
+	}
 	if last := inputs[len(inputs)-1]; last.Type.IsTime() && last.Type != dateType && kernel.ReadsOnlyDate(&e) {
 		return p.byDay(e, inputs)
 	}
@@ -158,6 +164,9 @@ func (p *Planner) function(e expr.Expr, inputs []*Node) *Node {
 	}
 	return p.finish(n)
 }
+
+// timeArithmetic is the functions that are plain arithmetic where they cannot overflow.
+var timeArithmetic = map[string]expr.Op{"elapsed": expr.OpSubtract, "add_days": expr.OpAdd}
 
 var dateType = schema.Type{Kind: schema.Date}
 
