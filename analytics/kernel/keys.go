@@ -12,7 +12,7 @@ const signBit = 1 << 63
 
 // floatWord maps doubles to integers of the same order, in which both zeros are equal and NaN is one value above all.
 func floatWord(v float64) uint64 {
-	if v != v { //nolint:staticcheck // math.IsNaN would keep this from being inlined
+	if v != v { // NaN; math.IsNaN would keep this from being inlined
 		v = math.NaN()
 	}
 	word := math.Float64bits(v + 0)

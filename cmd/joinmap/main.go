@@ -18,13 +18,14 @@ import (
 const heapFloorBytes = 32 << 20
 
 func main() {
-	defer runtime.KeepAlive(make([]byte, heapFloorBytes))
+	heapFloor := make([]byte, heapFloorBytes)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	if err := newRootCommand().ExecuteContext(ctx); err != nil {
 		fmt.Fprintln(os.Stderr, "joinmap:", printable(err.Error(), "\n"))
 		os.Exit(1)
 	}
+	runtime.KeepAlive(heapFloor)
 }
 
 func newRootCommand() *cobra.Command {
