@@ -86,9 +86,9 @@ func (s *scan) maskMorsel(f *frame, first int, pending []chunkSieve) (int, []chu
 
 func (s *scan) emitMorsel(f *frame, first, remaining int, sieves []chunkSieve, emit func(*frame)) {
 	n, segment := min(s.morselRows(), s.origin.Rows-first), first/s.origin.SegmentRows
-	f.selection = vector.Sized(f.selection, remaining+kernel.MembersSlack)
 	holey := len(s.steps) == 0 && s.leavesHoles(remaining, n)
 	if len(sieves) == 0 && (remaining == n || holey) {
+		f.selection = vector.Sized(f.selection, s.BlockRows)
 		for at := 0; at < n; at += s.BlockRows {
 			if f.setRun(first+at, min(s.BlockRows, n-at)); remaining != n {
 				f.holes = f.mask[at/64 : (at+f.rows.N+63)/64]
@@ -97,6 +97,7 @@ func (s *scan) emitMorsel(f *frame, first, remaining int, sieves []chunkSieve, e
 		}
 		return
 	}
+	f.selection = vector.Sized(f.selection, remaining+kernel.MembersSlack)
 	slots := f.mask.Members(f.selection, remaining, uint32(first+1))
 	for _, sieve := range sieves {
 		slots = sieve.keep(slots, segment, -1-segment*s.origin.SegmentRows)
