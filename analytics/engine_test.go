@@ -79,6 +79,17 @@ func TestTwoHopsGiveWhatFollowingTheRowsGives(t *testing.T) {
 	}
 }
 
+func TestAnOffsetWithNoFilter(t *testing.T) {
+	s := newShop(t, 20_000, 1<<10)
+	engine := analytics.NewEngine(s.files, analytics.Options{BlockRows: 64})
+	for _, window := range []string{`"offset":1000`, `"offset":19999,"limit":5`, `"offset":20001`, `"offset":3,"limit":9000`} {
+		query := `"from":"lines","select":["id"],` + window
+		if got, want := must(s.answer(t.Context(), engine, query)), must(s.answer(t.Context(), engine, query+`,"where":"id >= 0"`)); !slices.Equal(got, want) {
+			t.Errorf("%s gives %d rows, and with a filter that all pass %d", window, len(got), len(want))
+		}
+	}
+}
+
 func TestAQueryCopiesNoColumnOfTheTableThatItScans(t *testing.T) {
 	const lines = 1 << 18
 	s := newShop(t, lines, 1<<16)

@@ -5,6 +5,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/joinmap/joinmap/analytics/kernel"
 	"github.com/joinmap/joinmap/analytics/plan"
 	"github.com/joinmap/joinmap/internal/parallel"
 	"github.com/joinmap/joinmap/internal/store"
@@ -63,6 +64,16 @@ func (rows *Rows) prepare(q *expr.Query) {
 		order = r.packOrder(hop, order)
 		slots := r.sorted(hop, r.candidates(hop, conditions, order[0], to), order, from, to)
 		rows.count, rows.produce = len(slots), func(take func([]uint32)) { take(slots) }
+	case len(conditions) == 0: // an offset skips its rows unseen
+		rows.count = min(to, hop.Rows) - from
+		rows.produce = func(take func([]uint32)) {
+			slots := vector.Borrow[uint32](&r.arena, min(rows.count, morselBlocks*r.BlockRows))
+			for end := from + rows.count; from < end; from += len(slots) {
+				slots = slots[:min(len(slots), end-from)]
+				kernel.Sequence(slots, uint32(from+1))
+				take(slots)
+			}
+		}
 	default:
 		rows.count = min(to, hop.Rows) - from
 		rows.produce = func(take func([]uint32)) {

@@ -25,7 +25,7 @@ func (g *generator) timePart(k kind) (expr, bool) {
 	}
 	part := oneOf(g.dice, "year", "year", "quarter", "month", "month", "day", "hour", "minute", "doy", "week", "isoyear", "isodow", "dow")
 	text := oneOf(g.dice, part+"({0})", "extract("+part+" from {0})", "date_part('"+part+"', {0})")
-	return compose(valueType{kind: integer, whole: 4}, text, "date_part('"+part+"', {0})", g.onClock(e)), true
+	return compose(valueType{kind: integer, whole: 4}, text, "date_part('"+part+"', {0})::BIGINT", g.onClock(e)), true
 }
 
 func (g *generator) truncation(k kind) (expr, bool) {
