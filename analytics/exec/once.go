@@ -159,7 +159,10 @@ func (o *onceEach) merge(g *grouping, into, from *firstRows, targets []uint32, l
 func (o *onceEach) finish(g *grouping, fd *feed, state *feedState) {
 	firsts, states := &state.firsts, g.merged.states
 	if !o.listed {
-		for group := range uint32(min(g.direct.size, len(firsts.seen))) {
+		if firsts.seen == nil { // no row passed
+			return
+		}
+		for group := range uint32(g.direct.size) {
 			for _, count := range fd.tallies {
 				counts := count.in(states)
 				*counts.Word(group) = int64(firsts.seen[o.bit(group, 0)/64:][:o.width/64].Count())

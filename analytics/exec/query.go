@@ -57,6 +57,7 @@ func (rows *Rows) prepare(q *expr.Query) {
 	if q.Limit != expr.NoLimit {
 		to = from + min(q.Limit, hop.Rows)
 	}
+	rows.count = min(to, hop.Rows) - from
 	switch {
 	case from == to:
 		rows.produce = func(func([]uint32)) {}
@@ -65,7 +66,6 @@ func (rows *Rows) prepare(q *expr.Query) {
 		slots := r.sorted(hop, r.candidates(hop, conditions, order[0], to), order, from, to)
 		rows.count, rows.produce = len(slots), func(take func([]uint32)) { take(slots) }
 	case len(conditions) == 0: // an offset skips its rows unseen
-		rows.count = min(to, hop.Rows) - from
 		rows.produce = func(take func([]uint32)) {
 			slots := vector.Borrow[uint32](&r.arena, min(rows.count, morselBlocks*r.BlockRows))
 			for end := from + rows.count; from < end; from += len(slots) {
@@ -75,7 +75,6 @@ func (rows *Rows) prepare(q *expr.Query) {
 			}
 		}
 	default:
-		rows.count = min(to, hop.Rows) - from
 		rows.produce = func(take func([]uint32)) {
 			seen := 0
 			r.inOrder(hop, conditions, to, func(slots []uint32) {

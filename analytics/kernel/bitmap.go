@@ -11,9 +11,6 @@ import (
 // Bitmap is a set of small integers.
 type Bitmap []uint64
 
-// NewBitmap returns an empty set with room for the integers below n.
-func NewBitmap(n int) Bitmap { return make(Bitmap, (n+63)/64) }
-
 // Has reports whether i is in the set.
 func (b Bitmap) Has(i uint) bool { return b[i/64]>>(i%64)&1 != 0 }
 

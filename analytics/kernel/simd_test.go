@@ -15,6 +15,8 @@ import (
 	"github.com/joinmap/joinmap/schema/expr"
 )
 
+func newBitmap(n int) Bitmap { return make(Bitmap, (n+63)/64) }
+
 // loopResults runs every loop that has an assembly form, on random input.
 func loopResults(seed uint64) map[string]any {
 	random := rand.New(rand.NewPCG(seed, 0))
@@ -54,12 +56,12 @@ func loopResults(seed uint64) map[string]any {
 
 	codes := vector.Packed{Bytes: make([]byte, n*width), Width: width, Base: 3, Scale: 1}
 	vector.Pack(codes, 0, small)
-	set := NewBitmap(1<<16 + 64)
+	set := newBitmap(1<<16 + 64)
 	for i := range set {
 		set[i] = random.Uint64()
 	}
 	lo := random.Uint64() & largest
-	inRange, inSet := NewBitmap(n), NewBitmap(n)
+	inRange, inSet := newBitmap(n), newBitmap(n)
 	inRange.AddRange(uint(n/3), uint(n))
 	inSet.AddRange(uint(n/3), uint(n))
 	RawTest{Lo: lo, Span: random.Uint64() & (largest - lo)}.Mask(inRange, p, 0, n)
@@ -101,7 +103,7 @@ func loopResults(seed uint64) map[string]any {
 	ReplaceMarked(replaced, marks, NoGroup)
 	results["marks"], results["replaced"], results["doubles"] = marks, replaced, orderedInts(nil, floats)
 
-	offsets, text, found := []uint32{0}, []byte(nil), NewBitmap(n)
+	offsets, text, found := []uint32{0}, []byte(nil), newBitmap(n)
 	for range n {
 		text = strconv.AppendUint(text, random.Uint64()>>random.IntN(64), 3)
 		offsets = append(offsets, uint32(len(text)))
